@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 import resweep
 from resweep import api, kit
 from resweep.engine.evaluation import make_evaluations, make_judge
-from resweep.engine.induction import expected_return
+from resweep.engine.induction import RANDOM, WORST, expected_return
 
 SHORT = "schedule.before=300", "schedule.after=20"
 evaluate, _ = make_evaluations(lambda q, state, action: q[state, action])
@@ -61,7 +61,9 @@ def test_induction_and_exact_evaluation(case):
     assert exactly(world, q) == pytest.approx(expected, abs=1e-9)
     assert best == pytest.approx(backward(world, lambda values: values.max(axis=1))[1], abs=1e-9)
     assert exactly(world, q) <= best + 1e-9
-    uniform = expected_return(world.table(), optimal=False)
+    worst = backward(world, lambda values: values.min(axis=1))[1]
+    assert expected_return(world.table(), WORST) == pytest.approx(worst, abs=1e-9)
+    uniform = expected_return(world.table(), RANDOM)
     assert uniform == pytest.approx(exactly(world, np.zeros_like(q)), abs=1e-9)
 
 

@@ -51,7 +51,7 @@ def optimal_return(world: World) -> float:
     """The best expected return within the world's horizon."""
     from resweep.engine.induction import expected_return
 
-    return expected_return(world.checked().table(), optimal=True)
+    return expected_return(world.checked().table())
 
 
 def load(*folders: str | Path) -> "Results":
@@ -64,7 +64,7 @@ def load(*folders: str | Path) -> "Results":
 
 def save(results: "Results", folder: str | Path) -> None:
     """Write the folder that the command line would, report and all."""
-    from resweep.analysis.folder import write_folder
+    from resweep.studies.saving import write_folder
 
     write_folder(results, Path(folder))
 

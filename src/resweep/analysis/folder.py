@@ -2,9 +2,6 @@
 
 import io
 import json
-import tempfile
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -15,60 +12,13 @@ from resweep.analysis.results import Results
 from resweep.analysis.tables import write_csv
 from resweep.errors import UserError
 from resweep.experiment.manifest import FORMAT_VERSION, Manifest
+from resweep.files import MANIFEST
 
-MANIFEST = "manifest.json"
-OURS = (
-    *("curves.parquet", "runs.parquet", "summary.csv", "ranking.csv", "comparisons.csv"),
-    *("claims.csv", "curves.png", "curves.pdf", "ranking.png", "ranking.pdf", "report.html"),
-    *("tuning.csv", "tuned.yaml", "sensitivity.png", "sensitivity.pdf"),
-)
-"""Files that results may have. All of them go when other results take the folder."""
 _ROWS = "run phase t episodes steps reward backups eval_return optimal_return".split()  # noqa: SIM905
-_NOTES = ["run", "phase", "random_return", "terminations", "events"]
+_NOTES = ["run", "phase", "random_return", "worst_return", "terminations", "events"]
 
 
-def check_writable(folder: Path) -> None:
-    """Fail before the work, not after it."""
-    nearest = next(path for path in (folder, *folder.parents) if path.exists())
-    try:
-        tempfile.TemporaryFile(dir=nearest).close()
-    except OSError as error:
-        raise UserError(f"cannot write to {folder}: {error.strerror}.") from None
-
-
-@contextmanager
-def written_whole(folder: Path) -> Iterator[Path]:
-    """A place to write files, which are moved into `folder` only if all of them get written."""
-    folder.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".writing-", dir=folder) as name:
-        yield Path(name)
-        for file in sorted(Path(name).iterdir(), key=lambda file: file.name == MANIFEST):
-            file.replace(folder / file.name)  # the manifest, which marks results as whole, is last
-
-
-def write_folder(
-    results: Results,
-    folder: Path,
-    extras: Callable[[Path], None] | None = None,
-    *,
-    redraw: bool = False,
-) -> None:
-    """Write results in place of any earlier ones. `redraw` renews only a folder's pictures."""
-    with written_whole(folder) as aside:
-        if results.manifest.settings.plot:
-            _write_pictures(results, aside)
-        if redraw:
-            return
-        _write_tables(results, aside)
-        if extras:
-            extras(aside)
-        (aside / MANIFEST).write_text(results.manifest.model_dump_json(indent=1), encoding="utf-8")
-        if (folder / MANIFEST).exists():
-            for stale in (MANIFEST, *OURS):
-                (folder / stale).unlink(missing_ok=True)
-
-
-def _write_tables(results: Results, folder: Path) -> None:
+def write_tables(results: Results, folder: Path) -> None:
     for name, frame in ("curves", results.curves), ("runs", results.scores):
         packed = io.BytesIO()  # Polars would report a full disk as a fault of the format
         frame.write_parquet(packed, compression_level=1)
@@ -76,9 +26,10 @@ def _write_tables(results: Results, folder: Path) -> None:
     for name in ("summary", "claims", *(("ranking", "comparisons") if results.has_rivals else ())):
         if len(table := getattr(results, name)):
             write_csv(table, folder / f"{name}.csv")
+    (folder / MANIFEST).write_text(results.manifest.model_dump_json(indent=1), encoding="utf-8")
 
 
-def _write_pictures(results: Results, folder: Path) -> None:
+def write_pictures(results: Results, folder: Path) -> None:
     from resweep.analysis.figures import save_plot, save_results
     from resweep.analysis.plots import plot_ranking
     from resweep.analysis.report import render_report

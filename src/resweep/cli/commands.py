@@ -48,8 +48,8 @@ def benchmark(options: Namespace) -> int:
 def tune(options: Namespace) -> int:
     composer, lines = _request(options)
     plan = make_plan(composer, lines, command=options.line)
-    from resweep.analysis.folder import write_folder
     from resweep.cli import printing
+    from resweep.studies.saving import write_folder
     from resweep.studies.tuning import tune_agents
 
     launch = _launch(composer, lines)
@@ -82,9 +82,9 @@ def assumptions(options: Namespace) -> int:
 
 def report(options: Namespace) -> int:
     from resweep import api
-    from resweep.analysis.folder import write_folder
     from resweep.analysis.tables import ranking_table, render, summary_table
     from resweep.cli import printing
+    from resweep.studies.saving import write_folder
 
     if len(options.folders) > 1 and not (options.out or options.table):
         raise UserError("merging needs --out FOLDER, or --table.")
@@ -154,8 +154,8 @@ def _request(options: Namespace) -> tuple[Composer, list[str]]:
 
 
 def _launch(composer: Composer, lines: list[str], multirun: bool = True) -> "Launch":
-    from resweep.analysis.folder import MANIFEST, check_writable
     from resweep.config.launch import Launch
+    from resweep.files import MANIFEST, check_writable
 
     launch = Launch(composer, lines, multirun)
     check_writable(launch.folder)
@@ -166,9 +166,9 @@ def _launch(composer: Composer, lines: list[str], multirun: bool = True) -> "Lau
 
 def _run(plan: Plan, composer: Composer, lines: list[str], multirun: bool = True) -> int:
     plan.check_size()
-    from resweep.analysis.folder import write_folder
     from resweep.cli import printing
     from resweep.studies.execute import execute
+    from resweep.studies.saving import write_folder
 
     launch = _launch(composer, lines, multirun or len(plan.cells) > 1)
     results = execute(plan, printing.announced(launch.compute))

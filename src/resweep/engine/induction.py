@@ -1,4 +1,4 @@
-"""The optimal return, and a uniformly random policy's, by backward induction."""
+"""The returns of the best, the worst and a uniformly random policy, by backward induction."""
 
 from functools import cache
 from typing import NamedTuple
@@ -10,6 +10,9 @@ from resweep.engine.compiler import Kernel, compiled
 from resweep.engine.digest import compiled_core
 from resweep.engine.records import Floats, Records, record
 from resweep.engine.table import Table
+
+BEST, RANDOM, WORST = range(3)
+"""The policies whose return can be asked for."""
 
 _STATE = record(due_at="i8", first_source="i8")
 _SOURCE = record(state="i4", following="i4")
@@ -27,7 +30,7 @@ class _Room(NamedTuple):
     """Linked lists of the states that lead to each state."""
 
 
-def expected_return(table: Table, *, optimal: bool, scale: float = 0) -> float:
+def expected_return(table: Table, policy: int = BEST, scale: float = 0) -> float:
     """The expected return from the evaluation starts, within the horizon.
 
     Values far below `scale` need not be exact, which spares most of a large maze.
@@ -37,7 +40,7 @@ def expected_return(table: Table, *, optimal: bool, scale: float = 0) -> float:
         *(np.zeros(n), np.zeros(n), np.zeros(n, np.uint32), np.zeros(n, np.uint32)),
         *(np.zeros(n, _STATE), np.empty(len(table.outcomes) + 1, _SOURCE)),
     )
-    _kernel()(table, optimal, abs(float(scale)), room)
+    _kernel()(table, policy, abs(float(scale)), room)
     weights = np.diff(table.eval_starts.cumulative, prepend=0.0)
     return float(np.sum(weights * room.values[table.eval_starts.states]))
 
@@ -47,14 +50,14 @@ def _kernel() -> Kernel:
     return Kernel(_induct, compiled_core())
 
 
-def _induct(table: Table, optimal: bool, scale: float, room: _Room) -> None:
+def _induct(table: Table, policy: int, scale: float, room: _Room) -> None:
     """Add one step to go at a time, redoing only the states with a successor that changed."""
     _list_sources(table, room)
     n_changed = len(room.values)
     for to_go in range(1, table.horizon + 1):
         n_due = _list_due(room, n_changed, to_go)
         for i in range(n_due):
-            room.fresh[i] = _back_up(table, room.values, int(room.due[i]), optimal)
+            room.fresh[i] = _back_up(table, room.values, int(room.due[i]), policy)
         n_changed = 0
         for i in range(n_due):
             state, fresh = room.due[i], room.fresh[i]
@@ -66,16 +69,16 @@ def _induct(table: Table, optimal: bool, scale: float, room: _Room) -> None:
 
 
 @compiled(checked=False)
-def _back_up(table: Table, values: Floats, state: int, optimal: bool) -> float:
-    best, total = -np.inf, 0.0
+def _back_up(table: Table, values: Floats, state: int, policy: int) -> float:
+    best, worst, total = -np.inf, np.inf, 0.0
     for action in range(table.n_actions):
         q, first = 0.0, (state * table.n_actions + action) * table.width
         for slot in range(first, first + table.width):
             outcome = table.outcomes[np.uint64(slot)]
             ahead = 0.0 if outcome.terminal else values[outcome.next]
             q += outcome.prob * (outcome.reward + table.discount * ahead)
-        best, total = max(best, q), total + q
-    return best if optimal else total / table.n_actions
+        best, worst, total = max(best, q), min(worst, q), total + q
+    return best if policy == BEST else worst if policy == WORST else total / table.n_actions
 
 
 @compiled

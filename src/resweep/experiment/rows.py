@@ -54,6 +54,7 @@ def frames_of(cell: Cell, number: int, records: Floats) -> Frames:
         "run": np.repeat(np.arange(runs), n_phases),
         "phase": np.tile(np.arange(n_phases), runs),
         "random_return": real(note["random_return"]),
+        "worst_return": real(note["worst_return"]),
         "terminations": gained(column["terminations"][:, sizes.cumsum() - 1]),
         "events": gained(note["events"]),
     }

@@ -20,7 +20,7 @@ from resweep.experiment.cell import Cell, check_same_size
 from resweep.experiment.plugins import code_of
 from resweep.experiment.stage import stage_of
 
-NOTES = ("optimal_return", "random_return", "events")
+NOTES = ("optimal_return", "random_return", "worst_return", "events")
 """What is kept once for each phase of a run."""
 
 
@@ -82,6 +82,7 @@ class Run:
         self._notes += [
             self.stage.optimal_return,
             self.stage.random_return if evaluated else np.nan,
+            self.stage.worst_return if evaluated else np.nan,
             events.total[0] if events else 0,
         ]
 

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from cachetools import LRUCache, cached
 
-from resweep.engine.induction import expected_return
+from resweep.engine.induction import BEST, RANDOM, WORST, expected_return
 from resweep.engine.table import Table
 from resweep.worlds.base import Recipe
 from resweep.worlds.view import Scene
@@ -42,11 +42,15 @@ class Stage:
 
     @cached_property
     def optimal_return(self) -> float:
-        return expected_return(self.table, optimal=True)
+        return expected_return(self.table, BEST)
 
     @cached_property
     def random_return(self) -> float:
-        return expected_return(self.table, optimal=False, scale=self.optimal_return)
+        return expected_return(self.table, RANDOM, scale=self.optimal_return)
+
+    @cached_property
+    def worst_return(self) -> float:
+        return expected_return(self.table, WORST, scale=self.optimal_return)
 
 
 @cached(

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import polars as pl
 
-from resweep.analysis.folder import written_whole
 from resweep.analysis.tables import write_csv
+from resweep.files import written_whole
 from resweep.replay.animation import save_animation
 from resweep.replay.beliefs import Beliefs, Move, likeliest_move
 from resweep.replay.drawing import draw_beliefs, draw_steps, when

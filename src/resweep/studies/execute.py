@@ -6,7 +6,6 @@ from dataclasses import replace
 
 import polars as pl
 
-from resweep.analysis.folder import check_writable
 from resweep.analysis.results import Results
 from resweep.errors import UserError
 from resweep.experiment.blocks import Block, missing_blocks
@@ -16,6 +15,7 @@ from resweep.experiment.plugins import searching
 from resweep.experiment.rows import Frames, frames_of
 from resweep.experiment.runner import Failures, compute
 from resweep.experiment.store import Store
+from resweep.files import check_writable
 
 Compute = Callable[[list[Block], Plan], Failures]
 

@@ -7,7 +7,6 @@ from typing import Any
 
 import polars as pl
 
-from resweep.analysis.folder import check_writable, written_whole
 from resweep.analysis.results import Results
 from resweep.analysis.tables import number, write_csv
 from resweep.config.composer import Composer, hydra_errors, plain
@@ -15,6 +14,7 @@ from resweep.config.grid import Axes
 from resweep.config.planning import make_plan
 from resweep.config.sources import read_yaml
 from resweep.errors import UserError, choices
+from resweep.files import check_writable, written_whole
 from resweep.paths import BUILT_IN
 from resweep.studies.execute import Compute, compute_here, fill_store, gather
 

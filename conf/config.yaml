@@ -15,7 +15,7 @@ env:
     unit: episodes
     alpha: 0.5
     epsilon: 0.1
-    gamma: 0.95
+    gamma: as_judged
     theta: 1.0e-4
     planning_steps: 10
     kappa: 1.0e-4

@@ -1,5 +1,6 @@
 """Small tools that tests share."""
 
+import textwrap
 from pathlib import Path
 
 import numpy as np
@@ -40,3 +41,36 @@ def rng(seed=0):
 def maze(text):
     """The overrides for a maze with this map."""
     return "env=maze", f"env.map='{text}'"
+
+
+PLAIN = '''
+import numpy as np
+
+
+class Mine:
+    """Q-learning."""
+
+    def __init__(self, task, rng, alpha=0.5):
+        self.rng, self.alpha, self.gamma = rng, alpha, 0.95
+        self.q = np.zeros((task.n_states, task.n_actions))
+
+    def act(self, state):
+        row = self.q[state]
+        return self.rng.choice(np.flatnonzero((row == row.max()) | (self.rng.random() < 0.1)))
+
+    def learn(self, step):
+        target = step.reward + self.gamma * self.q[step.next].max() * (not step.terminated)
+        self.q[step.state, step.action] += self.alpha * (target - self.q[step.state, step.action])
+
+    def values(self, state):
+        return self.q[state]
+'''
+SMALL = (*maze("S..\n.#G"), "schedule.before=8", "schedule.after=4", "runs=3")
+MINE = {"agent": "mine", "config_dir": "conf"}
+
+
+def plain_agent(body="", top="", options=""):
+    """Write `agent=mine` in conf/: PLAIN's class, with these methods in place of its own."""
+    subclass = f"\n\nclass Mine(Mine):\n{textwrap.indent(textwrap.dedent(body), '    ')}\n"
+    write("conf/agent/mine.py", PLAIN + top + subclass * bool(body))
+    write("conf/agent/mine.yaml", f"_target_: mine.Mine\n{options}")

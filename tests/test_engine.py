@@ -9,11 +9,11 @@ from hypothesis import strategies as st
 
 import resweep
 from resweep import api, kit
-from resweep.engine.evaluation import make_evaluations, make_judge
+from resweep.engine.evaluation import EVALUATION
+from resweep.engine.evaluator import new_evaluator
 from resweep.engine.induction import RANDOM, WORST, expected_return
 
 SHORT = "schedule.before=300", "schedule.after=20"
-evaluate, _ = make_evaluations(lambda q, state, action: q[state, action])
 
 
 def random_world(seed):
@@ -44,9 +44,12 @@ def backward(world, choose, horizon=None, discount=None):
     return q, world.start @ values
 
 
-def exactly(world, q, judge=None):
+def exactly(world, q, evaluator=None):
     table = world.table()
-    return evaluate(judge or make_judge(table, 0, 1.0, 3.0), table, q)
+    evaluator = evaluator or new_evaluator(table, 0, 1.0, 3.0)
+    while asked := EVALUATION(evaluator, table, 0):
+        evaluator.values[:asked] = q[evaluator.asked[:asked]]
+    return evaluator.progress[0].result
 
 
 worlds = st.integers(0, 10**6).map(random_world)
@@ -70,10 +73,10 @@ def test_induction_and_exact_evaluation(case):
 @given(worlds)
 def test_an_evaluation_that_reuses_the_last_one_is_still_right(case):
     world, q = case
-    judge = make_judge(world.table(), 0, 1.0, 3.0)
+    evaluator = new_evaluator(world.table(), 0, 1.0, 3.0)
     for pair in range(q.size):
         q.flat[pair] = 1 - q.flat[pair]
-        assert exactly(world, q, judge) == exactly(world, q, judge) == exactly(world, q)
+        assert exactly(world, q, evaluator) == exactly(world, q, evaluator) == exactly(world, q)
 
 
 @given(worlds)
@@ -110,8 +113,10 @@ def test_a_long_corridor_has_its_tiny_return():
     world = resweep.world(*maze("S" + "." * 998 + "G"))
     east = np.tile([0.0, 1, 0, 0], (1000, 1))
     best = resweep.optimal_return(world)
-    judge = make_judge(world.table(), 0, best, 1.0)
-    assert [best, exactly(world, east, judge)] == pytest.approx([0.95**998] * 2, rel=1e-9, abs=0)
+    evaluator = new_evaluator(world.table(), 0, best, 1.0)
+    assert [best, exactly(world, east, evaluator)] == pytest.approx(
+        [0.95**998] * 2, rel=1e-9, abs=0
+    )
 
 
 @pytest.mark.parametrize("env", ["env=diagonal", "env=gym", "env=dyna_maze"])

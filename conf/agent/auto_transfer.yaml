@@ -1,6 +1,6 @@
 # One set of values for every world: it takes nothing from `env.suggests`.
 _target_: resweep.agents.auto_transfer.AutoTransfer
-gamma: 0.99
+gamma: as_judged
 tolerance: 1.0e-3
 planning_steps: 100000
 alarm_evidence: 17

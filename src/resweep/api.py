@@ -44,7 +44,7 @@ def world(*overrides: str, phase: int = 0, config_dir: Folders = (), **options: 
         raise UserError(
             f"world() takes one cell, and a phase from 0 to {len(cells[0].phases) - 1}."
         )
-    return stage_of(cells[0].recipes[phase]).world
+    return stage_of(cells[0].worlds.recipes[phase]).world
 
 
 def optimal_return(world: World) -> float:

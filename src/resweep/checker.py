@@ -5,11 +5,10 @@ from typing import Any
 import numpy as np
 
 from resweep import api
-from resweep.engine.loop import COLUMNS
-from resweep.engine.records import Floats
-from resweep.errors import UserError, describe
+from resweep.engine.records import Records
+from resweep.errors import UserError, describe, users_lines
 from resweep.experiment.cell import Cell
-from resweep.experiment.plugins import searching
+from resweep.experiment.modules import searching
 from resweep.experiment.run import Run
 from resweep.worlds.base import Recipe
 
@@ -33,13 +32,17 @@ def check(*overrides: str, config_dir: api.Folders = (), **options: Any) -> list
         ]
         with searching(plans[0].code_folders):
             for cell, unevaluated in zip(plans[0].cells, plans[1].cells, strict=True):
+                compiles = plans[0].settings.compile and not cell.agent.is_plain
                 try:
-                    for recipe in cell.recipes:
+                    for recipe in cell.worlds.recipes:
                         _check_world(recipe)
                     _check_agent(cell, unevaluated)
-                except Exception as error:
-                    raise UserError(f"{cell.name}: {describe(error)}") from None
-                passed.append(f"{cell.name}: sound world, repeatable runs, the same rows compiled")
+                    if compiles:
+                        _check_compiled(cell)
+                except (Exception, SystemExit) as error:
+                    raise UserError(f"{cell.name}: {describe(error)}{users_lines(error)}") from None
+                held = "sound world, repeatable runs" + ", the same rows compiled" * compiles
+                passed.append(f"{cell.name}: {held}")
     return passed
 
 
@@ -57,26 +60,34 @@ def _check_world(recipe: Recipe) -> None:
 
 
 def _check_agent(cell: Cell, unevaluated: Cell) -> None:
-    plain = _rows(cell, compile=False)  # first, for errors that name the line
-    if not np.array_equal(plain, _rows(cell, compile=False)):
+    plain = _record(cell, compile=False)  # first, for errors that name the line
+    if plain.tobytes() != _record(cell, compile=False).tobytes():
         raise UserError(
             "the same run gave other rows the second time. Draw only from `rng`, "
-            "and make every array anew in `create`."
+            "and share nothing between runs."
         )
-    if not np.array_equal(plain[:, :-1], _rows(unevaluated, compile=False)[:, :-1]):
-        raise UserError("evaluation changes what is learned: `value` must not alter the memory.")
-    if not np.array_equal(plain, _rows(cell, compile=False, forked=True)):
+    rows, unwatched = plain["rows"], _record(unevaluated, compile=False)["rows"]
+    if any((rows[name] != unwatched[name]).any() for name in ("episodes", "reward", "backups")):
+        method = "values" if cell.agent.is_plain else "value"
+        raise UserError(
+            f"evaluation changes what is learned: `{method}` must not alter the memory."
+        )
+    if cell.agent.is_plain:
+        return
+    if plain.tobytes() != _record(cell, compile=False, forked=True).tobytes():
         raise UserError(
             "a copy of the memory behaves differently: no array in it may be a view of another."
         )
-    if np.any(np.diff(plain[:, COLUMNS.index("backups")], prepend=0) < 0):
+    if np.any(np.diff(rows["backups"], prepend=0) < 0):
         raise UserError("`learn` must return the number of backups that it made, 0 or more.")
-    if not np.array_equal(plain, _rows(cell, compile=True)):
+
+
+def _check_compiled(cell: Cell) -> None:
+    if _record(cell, compile=False).tobytes() != _record(cell, compile=True).tobytes():
         raise UserError("compiled and plain code give other rows. Look for integer overflow.")
 
 
-def _rows(cell: Cell, *, compile: bool, forked: bool = False) -> Floats:
+def _record(cell: Cell, *, compile: bool, forked: bool = False) -> Records:
     run = Run(cell, 0, compile=compile)
     run.train_phase()
-    record = (run.fork(cell) if forked else run).finish()
-    return record[: cell.n_checkpoints * len(COLUMNS)].reshape(-1, len(COLUMNS))
+    return (run.fork(cell) if forked else run).finish()

@@ -25,10 +25,21 @@ def describe(error: BaseException) -> str:
     if isinstance(error, UserError):
         return str(error)
     text = f"{type(error).__name__}: {error}"
+    if isinstance(error, MemoryError):
+        text = f"there is not enough memory. {str(error).rstrip('.') or 'Ask for less'}."
     for frame in reversed(traceback.extract_tb(error.__traceback__)):
         if is_users_file(frame.filename):
             return f"{frame.filename}, line {frame.lineno}: {text}"
     return text
+
+
+def users_lines(error: BaseException, most: int = 8) -> str:
+    """The last lines of the user's code that an exception passed through, each on a new line."""
+    frames = [f for f in traceback.extract_tb(error.__traceback__) if is_users_file(f.filename)]
+    return "".join(
+        f"\n  {f.filename}, line {f.lineno}, in {f.name}" + (f"\n    {f.line}" if f.line else "")
+        for f in frames[-most:]
+    )
 
 
 def is_users_file(filename: str) -> bool:

@@ -39,7 +39,7 @@ class ResweepEnv(gymnasium.Env[Any, Any]):
         if render_mode not in (None, *self.metadata["render_modes"]):
             raise UserError("render_mode must be ansi, rgb_array or None.")
         self.render_mode = render_mode
-        self._worlds = [stage_of(recipe).world for recipe in cells[0].recipes]
+        self._worlds = [stage_of(recipe).world for recipe in cells[0].worlds.recipes]
         self._lengths = [phase.length for phase in cells[0].phases]
         self._by_steps = cells[0].protocol.schedule.unit == "steps"
         self.observation_space = Discrete(self._worlds[0].n_states)

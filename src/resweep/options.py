@@ -27,6 +27,10 @@ class Options(BaseModel):
             first = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
             raise UserError(_explain(schema_of(cls), first, prefix)) from None
 
+    def class_name(self) -> str:
+        """What messages call it."""
+        return type(self).__name__
+
     def identity(self) -> str:
         """Text that two objects share only if they have the same class and values."""
         return f"{type(self).__module__}.{type(self).__qualname__}{self.model_dump_json()}"

@@ -1,12 +1,17 @@
 """What an agent is: options, a memory, and a few functions of that memory."""
 
+import inspect
+import math
+from collections.abc import Callable
 from typing import Annotated, Any, ClassVar, NamedTuple
 
 from pydantic import Field
 
 from resweep.agents.parts.values import epsilon_greedy, value_of
+from resweep.engine.compiler import compiled
 from resweep.engine.loop import Hooks, Step
 from resweep.engine.random import Rng
+from resweep.errors import UserError
 from resweep.options import Options
 
 Alpha = Annotated[float, Field(gt=0, le=1, description="Step size of a backup.")]
@@ -18,13 +23,18 @@ PlanningSteps = Annotated[
 
 
 class Task(NamedTuple):
-    """What an agent may know of its world in advance: enough to size its memory."""
+    """What an agent may know of its world. It says nothing of the changes to come."""
 
     n_states: int
     n_actions: int
     n_outcomes: int
-    """At least as many as the distinct outcomes that a run can meet, over all pairs and phases."""
+    """At least as many as the distinct outcomes of all pairs, in the worlds so far."""
     stochastic: bool
+    """Whether any world so far has had chance."""
+    horizon: int = 1_000_000
+    """The most steps in an episode."""
+    discount: float = 1.0
+    """The discount that the agent is judged by."""
 
 
 class Notice(NamedTuple):
@@ -45,6 +55,17 @@ class Agent(Options):
 
     event_names: ClassVar[tuple[str, ...]] = ()
     """What each kind in the memory's `Events` means."""
+    logs: ClassVar[tuple[str, ...]] = ()
+    """Numbers in the memory, by name, that become columns of the curves."""
+    undiscounted_gamma: ClassVar[float] = 0.95
+    """What `gamma: as_judged` stands for where returns are not discounted."""
+    is_plain: ClassVar[bool] = False
+    """Whether its methods run as Python. Its memory is then never copied."""
+
+    @property
+    def has_values(self) -> bool:
+        """Whether there is a greedy policy to evaluate."""
+        return True
 
     @property
     def backups_per_step(self) -> int:
@@ -55,9 +76,13 @@ class Agent(Options):
         """A new memory: a NamedTuple of arrays, numbers and parts."""
         raise NotImplementedError(f"{type(self).__name__} needs a `create` method")
 
+    def first_memory(self, task: Task, rng: Rng) -> Any:
+        """The memory that a run starts with."""
+        return self.create(task)
+
     @staticmethod
-    def begin(memory: Any, state: int) -> None:
-        """An episode starts in `state`."""
+    def begin(memory: Any, state: int, rng: Rng) -> None:
+        """An episode starts in `state`. One that does not draw may leave out `rng`."""
 
     @staticmethod
     def act(memory: Any, state: int, rng: Rng) -> int:
@@ -90,6 +115,27 @@ class Agent(Options):
         """Where a replay looks for the agent's model."""
         return memory
 
+    def state_of(self, memory: Any) -> Any:
+        """The object that holds what the agent knows."""
+        return memory
+
+    def values_in(self, memory: Any, state: int, n_actions: int) -> list[float]:
+        return [self.value(memory, state, action) for action in range(n_actions)]
+
+    def logged(self, memory: Any, name: str) -> float:
+        """The number that one of `logs` stands for now; NaN if it has none yet."""
+        value = getattr(self.state_of(memory), name)
+        try:
+            return math.nan if value is None else float(getattr(value, "item", lambda: value)())
+        except (TypeError, ValueError, RuntimeError):
+            raise UserError(f"{self.class_name()}.logs: {name} is not one number.") from None
+
     @classmethod
     def hooks(cls) -> Hooks:
-        return Hooks(cls.begin, cls.act, cls.learn, cls.value)
+        draws = len(inspect.signature(cls.begin).parameters) > 2
+        return Hooks(cls.begin if draws else _given_rng(cls.begin), cls.act, cls.learn, cls.value)
+
+
+def _given_rng(begin: Callable[..., None]) -> Callable[[Any, int, Rng], None]:
+    without_rng = compiled(begin)
+    return lambda memory, state, rng: without_rng(memory, state)

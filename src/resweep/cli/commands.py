@@ -139,7 +139,7 @@ def check(options: Namespace) -> int:
 def cache(options: Namespace) -> int:
     from resweep.experiment.store import Store
 
-    store = Store(settings_in(*_request(options)).cache_dir)
+    store = Store(settings_in(*_request(options)))
     files = store.files()
     size = sum(file.stat().st_size for file in files)
     if options.clear:

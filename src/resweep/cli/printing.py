@@ -11,7 +11,8 @@ from resweep.analysis.tables import ranking_table, render, summary_table
 from resweep.experiment.blocks import Block
 from resweep.experiment.cell import name_of
 from resweep.experiment.plan import Plan
-from resweep.experiment.runner import Failures
+from resweep.experiment.store import Store
+from resweep.experiment.trainer import Failures
 from resweep.studies.execute import Compute
 
 if TYPE_CHECKING:
@@ -21,10 +22,10 @@ MOST_LINES = 30
 
 
 def announced(compute: Compute) -> Compute:
-    def announce(blocks: list[Block], plan: Plan) -> Failures:
+    def announce(blocks: list[Block], plan: Plan, store: Store) -> Failures:
         missing, total = sum(block.size for block in blocks), sum(cell.runs for cell in plan.cells)
         print(f"Computing {missing:,} of {total:,} runs.", file=sys.stderr)
-        return compute(blocks, plan)
+        return compute(blocks, plan, store)
 
     return announce
 

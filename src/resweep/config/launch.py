@@ -1,7 +1,6 @@
 """Hydra's own part of a command: the output folder, and launchers for many machines."""
 
 import math
-import os
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -19,11 +18,11 @@ from resweep.config.composer import GROUPS, Composer, hydra_errors
 from resweep.config.sources import Study
 from resweep.errors import UserError, describe
 from resweep.experiment.blocks import Block, missing_blocks, split
-from resweep.experiment.cell import Config, Labels
-from resweep.experiment.plan import Plan, make_cells
-from resweep.experiment.runner import Failures, compute
-from resweep.experiment.settings import Settings
+from resweep.experiment.jobs import Piece, Site
+from resweep.experiment.plan import Plan
+from resweep.experiment.runner import compute
 from resweep.experiment.store import Store
+from resweep.experiment.trainer import Failures
 
 DEFAULT_JOBS = 32
 EXTRAS = {"joblib": "joblib", "submitit_slurm": "slurm", "submitit_local": "slurm"}
@@ -65,19 +64,15 @@ class Launch:
         if launcher in EXTRAS and launcher not in self.composer.options("hydra/launcher"):
             raise UserError(f"hydra/launcher={launcher} needs the `{EXTRAS[launcher]}` extra.")
 
-    def compute(self, blocks: list[Block], plan: Plan) -> Failures:
+    def compute(self, blocks: list[Block], plan: Plan, store: Store) -> Failures:
         """Compute the blocks here or, with a launcher, in jobs that write to the same store."""
         if self.config.hydra.runtime.choices["hydra/launcher"] == "basic":
-            return compute(blocks, plan.settings)
+            return compute(blocks, Site.of(plan, store))
         wanted = plan.settings.jobs or min(len(blocks), DEFAULT_JOBS)
         pieces = split(blocks, math.ceil(wanted / len(blocks)))
         shares = [pieces[job::wanted] for job in range(min(wanted, len(pieces)))]
-        cache_dir = str(Store(plan.settings.cache_dir).root.parent)
         task = _Task(
-            [[_Piece.of(block) for block in share] for share in shares],
-            plan.settings.model_copy(update={"cache_dir": cache_dir}),
-            plan.code_folders,
-            str(Path.cwd()),
+            [[Piece.of(block) for block in share] for share in shares], Site.of(plan, store)
         )
         with hydra_errors():
             with read_write(self.config.hydra):
@@ -94,32 +89,14 @@ class Launch:
 
 
 @dataclass(frozen=True)
-class _Piece:
-    """A block as plain data, which another machine can rebuild."""
-
-    entries: list[tuple[Labels, Config]]
-    keys: list[str]
-    runs: range
-
-    @classmethod
-    def of(cls, block: Block) -> "_Piece":
-        entries = [(cell.labels, cell.config) for cell in block.cells]
-        return cls(entries, [cell.key for cell in block.cells], block.runs)
-
-
-@dataclass(frozen=True)
 class _Task:
-    shares: list[list[_Piece]]
-    settings: Settings
-    code_folders: list[str]
-    cwd: str
+    shares: list[list[Piece]]
+    site: Site
 
     def __call__(self, config: DictConfig) -> Failures:
-        os.chdir(self.cwd)
-        store, blocks = Store(self.settings.cache_dir), []
-        for piece in self.shares[config.job]:
-            cells = make_cells(piece.entries, self.code_folders)
-            if [cell.key for cell in cells] != piece.keys:
-                raise UserError("the code or a file differs from when the job was submitted.")
-            blocks += missing_blocks(cells, store, piece.runs)  # a requeued job has done some
-        return compute(blocks, self.settings) if blocks else {}
+        blocks = [  # a requeued job has done some
+            missing._replace(unroll=block.unroll)
+            for block in self.site.rebuild(self.shares[config.job])
+            for missing in missing_blocks(block.cells, self.site.store, block.runs)
+        ]
+        return compute(blocks, self.site) if blocks else {}

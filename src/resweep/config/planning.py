@@ -9,9 +9,10 @@ from resweep.config.grid import Axes, Axis, axes_in, axes_of, points
 from resweep.config.sources import Study
 from resweep.errors import UserError, choices
 from resweep.experiment.cell import Config, Labels, label_of
+from resweep.experiment.modules import searching
 from resweep.experiment.phases import MisfitError
 from resweep.experiment.plan import MAX_CELLS, Plan, make_cells
-from resweep.experiment.plugins import class_of, searching
+from resweep.experiment.plugins import class_of, takes_option
 from resweep.experiment.settings import Settings
 from resweep.worlds.base import Change, Env
 
@@ -120,12 +121,13 @@ def _entries(
 
 def _drop_foreign_options(entries: list[Entry], folders: list[str]) -> list[Entry]:
     """An option that only some of a sweep's agents have goes to those; the rest run once."""
-    with searching(folders):
-        fields = [class_of(config["agent"], Agent, "agent").model_fields for _, config in entries]
-    anyone = {name for own in fields for name in own}
-    distinct = {}
-    for (labels, config), own in zip(entries, fields, strict=True):
-        for name in anyone - set(own):
+    with searching(folders, afresh=True):
+        kinds = [class_of(config["agent"], Agent, "agent") for _, config in entries]
+    names = {name for _, config in entries for name in config["agent"]} - {"_target_"}
+    takes = {kind: {name for name in names if takes_option(kind, name)} for kind in set(kinds)}
+    anyone, distinct = set().union(*takes.values()), {}
+    for (labels, config), kind in zip(entries, kinds, strict=True):
+        for name in anyone - takes[kind]:
             config["agent"].pop(name, None)
             labels.pop(f"agent.{name}", None)
         distinct[repr(labels)] = labels, config

@@ -1,13 +1,12 @@
 """The returns of the best, the worst and a uniformly random policy, by backward induction."""
 
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from resweep.engine.compiler import Kernel, compiled
-from resweep.engine.digest import compiled_core
+from resweep.engine.digest import compiled_core, digest
 from resweep.engine.records import Floats, Records, record
 from resweep.engine.table import Table
 
@@ -19,7 +18,7 @@ _SOURCE = record(state="i4", following="i4")
 _SETTLED = 1e-14  # a relative change too small to pass on
 
 
-class _Room(NamedTuple):
+class _Workspace(NamedTuple):
     values: Floats
     fresh: Floats
     """By place in `due`."""
@@ -36,33 +35,28 @@ def expected_return(table: Table, policy: int = BEST, scale: float = 0) -> float
     Values far below `scale` need not be exact, which spares most of a large maze.
     """
     n = len(table.outcomes) // (table.width * table.n_actions)
-    room = _Room(
+    workspace = _Workspace(
         *(np.zeros(n), np.zeros(n), np.zeros(n, np.uint32), np.zeros(n, np.uint32)),
         *(np.zeros(n, _STATE), np.empty(len(table.outcomes) + 1, _SOURCE)),
     )
-    _kernel()(table, policy, abs(float(scale)), room)
+    INDUCTION(table, policy, abs(float(scale)), workspace)
     weights = np.diff(table.eval_starts.cumulative, prepend=0.0)
-    return float(np.sum(weights * room.values[table.eval_starts.states]))
+    return float(np.sum(weights * workspace.values[table.eval_starts.states]))
 
 
-@cache
-def _kernel() -> Kernel:
-    return Kernel(_induct, compiled_core())
-
-
-def _induct(table: Table, policy: int, scale: float, room: _Room) -> None:
+def _induct(table: Table, policy: int, scale: float, workspace: _Workspace) -> None:
     """Add one step to go at a time, redoing only the states with a successor that changed."""
-    _list_sources(table, room)
-    n_changed = len(room.values)
+    _list_sources(table, workspace)
+    n_changed = len(workspace.values)
     for to_go in range(1, table.horizon + 1):
-        n_due = _list_due(room, n_changed, to_go)
+        n_due = _list_due(workspace, n_changed, to_go)
         for i in range(n_due):
-            room.fresh[i] = _back_up(table, room.values, int(room.due[i]), policy)
+            workspace.fresh[i] = _back_up(table, workspace.values, int(workspace.due[i]), policy)
         n_changed = 0
         for i in range(n_due):
-            state, fresh = room.due[i], room.fresh[i]
-            if abs(fresh - room.values[state]) > _SETTLED * max(abs(fresh), scale):
-                room.values[state], room.changed[n_changed] = fresh, state
+            state, fresh = workspace.due[i], workspace.fresh[i]
+            if abs(fresh - workspace.values[state]) > _SETTLED * max(abs(fresh), scale):
+                workspace.values[state], workspace.changed[n_changed] = fresh, state
                 n_changed += 1
         if n_changed == 0:
             break
@@ -82,28 +76,33 @@ def _back_up(table: Table, values: Floats, state: int, policy: int) -> float:
 
 
 @compiled
-def _list_sources(table: Table, room: _Room) -> None:
+def _list_sources(table: Table, workspace: _Workspace) -> None:
     for slot in range(len(table.outcomes)):
         outcome = table.outcomes[slot]
         if outcome.prob > 0 and not outcome.terminal:
-            source, target = room.sources[slot + 1], room.states[outcome.next]
+            source, target = workspace.sources[slot + 1], workspace.states[outcome.next]
             source.state = slot // (table.width * table.n_actions)
             source.following, target.first_source = target.first_source, slot + 1
 
 
 @compiled
-def _list_due(room: _Room, n_changed: int, to_go: int) -> int:
-    if 8 * n_changed > len(room.values):  # taking all in order is then quicker than finding some
-        for state in range(len(room.values)):
-            room.due[state] = state
-        return len(room.values)
+def _list_due(workspace: _Workspace, n_changed: int, to_go: int) -> int:
+    if 8 * n_changed > len(
+        workspace.values
+    ):  # taking all in order is then quicker than finding some
+        for state in range(len(workspace.values)):
+            workspace.due[state] = state
+        return len(workspace.values)
     n_due = 0
     for i in range(n_changed):
-        link = room.states[room.changed[i]].first_source
+        link = workspace.states[workspace.changed[i]].first_source
         while link:
-            state = room.sources[link].state
-            if room.states[state].due_at != to_go:
-                room.states[state].due_at, room.due[n_due] = to_go, state
+            state = workspace.sources[link].state
+            if workspace.states[state].due_at != to_go:
+                workspace.states[state].due_at, workspace.due[n_due] = to_go, state
                 n_due += 1
-            link = room.sources[link].following
+            link = workspace.sources[link].following
     return n_due
+
+
+INDUCTION = Kernel(_induct, "the solver", digest(compiled_core(), "induct"))

@@ -5,14 +5,19 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from resweep.engine.callbacks import Callback, answer
 from resweep.engine.compiler import compiled
-from resweep.engine.evaluation import Judge, make_evaluations
+from resweep.engine.evaluation import Evaluate
+from resweep.engine.evaluator import Evaluator
 from resweep.engine.random import Rng
-from resweep.engine.records import Flags, Floats, Ints, Records, record, signed
+from resweep.engine.records import Flags, Ints, Records, record, signed
 from resweep.engine.table import Table, draw_outcome, draw_start
 
 BETWEEN_EPISODES = -1
-COLUMNS = ("episodes", "steps", "reward", "backups", "terminations", "eval_return")
+
+ROW = record(
+    episodes="i8", steps="i8", reward="f8", backups="i8", terminations="i8", eval_return="f8"
+)
 """What the loop writes at each checkpoint."""
 
 _CLOCK = record(
@@ -24,7 +29,12 @@ _CLOCK = record(
     backups="i8",
     terminations="i8",
     reward="f8",
+    bad_action="f8",  # for the message of an ActionError
 )
+
+
+class ActionError(Exception):
+    """The agent chose an action that the world does not have."""
 
 
 class Step(NamedTuple):
@@ -47,7 +57,7 @@ class Step(NamedTuple):
 class Hooks(NamedTuple):
     """The functions of an agent that run inside the loop."""
 
-    begin: Callable[[Any, int], None]
+    begin: Callable[[Any, int, Rng], None]
     act: Callable[[Any, int, Rng], int]
     learn: Callable[[Any, Step, Rng], int]
     value: Callable[[Any, int, int], float]
@@ -61,20 +71,23 @@ def new_clock() -> Records:
 
 def make_loop(hooks: Hooks) -> Callable[..., None]:
     """The loop for one kind of agent: a closure, the only form that Numba caches on disk."""
-    begin, act, learn = compiled(hooks.begin), compiled(hooks.act), compiled(hooks.learn)
-    exact, sampled = make_evaluations(compiled(hooks.value))
+    begin, act = compiled(hooks.begin), compiled(hooks.act)
+    learn, value = compiled(hooks.learn), compiled(hooks.value)
 
     def loop(
         table: Table,
-        judge: Judge,
         memory: Any,
         clocks: Records,
         world_rng: Rng,
         agent_rng: Rng,
         by_steps: bool,
         checkpoints: Ints,
-        rows: Floats,
+        rows: Records,
         stop: Flags,
+        evaluated: bool,
+        evaluator: Evaluator,
+        evaluate: Evaluate,
+        log: Callback | None,
     ) -> None:
         """Train up to each checkpoint in turn, and fill its row. Returns early if `stop` is set."""
         clock = clocks[0]
@@ -83,12 +96,14 @@ def make_loop(hooks: Hooks) -> Callable[..., None]:
             while clock.t < checkpoints[i]:
                 if stop[0]:
                     return
+                clock.steps += 1
                 if state == BETWEEN_EPISODES:
                     state, age = draw_start(table.starts, world_rng), 0
-                    begin(memory, state)
+                    begin(memory, state, agent_rng)
                 chosen = act(memory, state, agent_rng)
                 if not 0 <= chosen < table.n_actions or chosen != int(chosen):
-                    raise IndexError("the agent chose an action that is out of range")
+                    clock.bad_action = chosen
+                    raise ActionError
                 action = signed(chosen)
                 pair = state * table.n_actions + action
                 outcome = draw_outcome(table, pair, world_rng)
@@ -96,7 +111,6 @@ def make_loop(hooks: Hooks) -> Callable[..., None]:
                 age += 1
                 terminated = bool(outcome.terminal)
                 truncated = age >= table.horizon and not terminated
-                clock.steps += 1
                 clock.reward += reward
                 time = int(clock.steps)
                 step = Step(state, action, pair, reward, after, terminated, truncated, time)
@@ -111,15 +125,23 @@ def make_loop(hooks: Hooks) -> Callable[..., None]:
                     clock.terminations += terminated
                 clock.t += by_steps or state == BETWEEN_EPISODES
             clock.state, clock.age = state, age
-            rows[i, 0], rows[i, 1], rows[i, 2] = clock.episodes, clock.steps, clock.reward
-            rows[i, 3], rows[i, 4] = clock.backups, clock.terminations
             if stop[0]:
                 return
-            if judge.exact:
-                rows[i, 5] = exact(judge, table, memory)
-            elif judge.episodes:
-                rows[i, 5] = sampled(judge, table, memory, checkpoints[i])
-            else:
-                rows[i, 5] = np.nan
+            while evaluated:
+                asked = evaluate(evaluator, table, checkpoints[i])
+                if asked == 0:
+                    break
+                for place in range(asked):
+                    for action in range(table.n_actions):
+                        worth = value(memory, signed(evaluator.asked[place]), action)
+                        if worth != worth:
+                            raise ValueError("the agent's value of an action is not a number")
+                        evaluator.values[place, action] = worth
+            row = rows[i]
+            row.episodes, row.steps, row.reward = clock.episodes, clock.steps, clock.reward
+            row.backups, row.terminations = clock.backups, clock.terminations
+            row.eval_return = evaluator.progress[0].result if evaluated else np.nan
+            if log is not None:
+                answer(log(i))
 
     return loop

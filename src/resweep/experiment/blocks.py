@@ -1,15 +1,18 @@
 """Cutting the runs that are still missing into blocks of work."""
 
 import math
-from collections import defaultdict
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from resweep.experiment.cell import Cell
+from resweep.experiment.stage import BUDGET
 from resweep.experiment.store import Store
+
+UNROLL_FROM = 1000  # runs
 
 
 class Block(NamedTuple):
@@ -17,6 +20,8 @@ class Block(NamedTuple):
 
     cells: tuple[Cell, ...]
     runs: range
+    unroll: bool = False
+    """Whether the work is enough to repay compiling for this number of actions alone."""
 
     @property
     def size(self) -> int:
@@ -26,10 +31,9 @@ class Block(NamedTuple):
 def missing_blocks(cells: Iterable[Cell], store: Store, within: range | None = None) -> list[Block]:
     groups: dict[str, dict[str, Cell]] = defaultdict(dict)
     for cell in sorted(cells, key=lambda cell: cell.runs):
-        groups[cell.share_key][cell.key] = cell  # of equal cells, the one with most runs
+        groups[cell.keys.shared][cell.key] = cell  # of equal cells, the one with most runs
     blocks = []
-    for group in groups.values():
-        members = list(group.values())
+    for members in (part for group in groups.values() for part in _that_fit(group.values())):
         needed = np.zeros((max(cell.runs for cell in members), len(members)), np.bool_)
         for column, cell in enumerate(members):
             needed[: cell.runs, column] = ~store.finished(cell)
@@ -39,12 +43,40 @@ def missing_blocks(cells: Iterable[Cell], store: Store, within: range | None = N
         for first, stop in pairwise([0, *cuts.tolist(), len(needed)]):
             if wanted := tuple(members[column] for column in np.flatnonzero(needed[first])):
                 blocks.append(Block(wanted, range(first, stop)))
-    return blocks
+    return _with_unrolling(blocks)
+
+
+def _that_fit(cells: Iterable[Cell]) -> Iterator[list[Cell]]:
+    """The cells in lists whose worlds can all stay built at once."""
+    members: list[Cell] = []
+    sizes: dict[str, int] = {}
+    total = 0
+    for cell in cells:
+        more = sum(size for world, size in cell.worlds.sizes.items() if world not in sizes)
+        if members and more and total + more > BUDGET:
+            yield members
+            members, sizes, total, more = [], {}, 0, sum(cell.worlds.sizes.values())
+        members.append(cell)
+        sizes |= cell.worlds.sizes
+        total += more
+    yield members
+
+
+def _with_unrolling(blocks: list[Block]) -> list[Block]:
+    def kind(block: Block) -> object:
+        return type(block.cells[0].agent.before_change()), block.cells[0].worlds.task.n_actions
+
+    runs: Counter[object] = Counter()
+    for block in blocks:
+        runs[kind(block)] += block.size
+    return [block._replace(unroll=runs[kind(block)] >= UNROLL_FROM) for block in blocks]
 
 
 def split(blocks: list[Block], pieces_each: int) -> list[Block]:
     pieces = []
-    for cells, runs in blocks:
+    for cells, runs, unroll in blocks:
         length = math.ceil(len(runs) / pieces_each)
-        pieces += [Block(cells, runs[at : at + length]) for at in range(0, len(runs), length)]
+        pieces += [
+            Block(cells, runs[at : at + length], unroll) for at in range(0, len(runs), length)
+        ]
     return pieces

@@ -59,7 +59,9 @@ class Manifest(BaseModel):
 
     @classmethod
     def of(cls, plan: Plan, failures: dict[str, str]) -> "Manifest":
-        scenes = {scene: digest(scene) for scene in {s: 0 for c in plan.cells for s in c.scenes}}
+        scenes = {
+            scene: digest(scene) for scene in {s: 0 for c in plan.cells for s in c.worlds.scenes}
+        }
         entries = [
             CellEntry(
                 labels=cell.labels,
@@ -75,14 +77,14 @@ class Manifest(BaseModel):
                     )
                     for phase, scene, recipe, earlier in zip(
                         cell.phases,
-                        cell.scenes,
-                        cell.recipes,
-                        [cell.origin, *cell.recipes],
+                        cell.worlds.scenes,
+                        cell.worlds.recipes,
+                        [cell.worlds.recipes[0], *cell.worlds.recipes],
                         strict=False,
                     )
                 ],
-                discount=cell.discount,
-                can_end=cell.can_end,
+                discount=cell.worlds.task.discount,
+                can_end=cell.worlds.can_end,
                 failure=failures.get(cell.key),
             )
             for cell in plan.cells

@@ -8,10 +8,12 @@ import yaml
 
 from resweep.errors import UserError, describe
 from resweep.experiment.cell import Cell, Config, Labels, name_of
+from resweep.experiment.identity import identity_of
+from resweep.experiment.kernels import loop_for
+from resweep.experiment.modules import searching
 from resweep.experiment.phases import MisfitError
-from resweep.experiment.plugins import searching
 from resweep.experiment.settings import Settings
-from resweep.experiment.stage import stage_of
+from resweep.experiment.stage import forget_stages
 
 MAX_CELLS = 20_000
 MAX_ROWS = 50_000_000
@@ -41,8 +43,9 @@ class Plan:
 def make_cells(configs: Iterable[tuple[Labels, Config]], code_folders: list[str]) -> list[Cell]:
     """Check every cell. The first fault is raised, naming its cell if there are several."""
     entries, cells = list(configs), []
-    stage_of.cache_clear()  # files and code may have been edited since worlds were last built
-    with searching(code_folders):
+    for forget in forget_stages, identity_of.cache_clear, loop_for.cache_clear:
+        forget()  # files and code may have been edited since the last plan
+    with searching(code_folders, afresh=True):
         for labels, config in entries:
             try:
                 cells.append(Cell(labels, config))

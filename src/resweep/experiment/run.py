@@ -1,46 +1,38 @@
 """One run: an agent's way through the phases. The compiled loop does the work within each."""
 
 import copy
-from functools import cache
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any
 
 import numpy as np
 
-from resweep.agents.base import Notice, Task
-from resweep.agents.parts import find
+from resweep.agents.base import Notice
+from resweep.agents.parts import find, with_parts
 from resweep.agents.parts.events import Events
-from resweep.engine.compiler import Kernel
-from resweep.engine.digest import compiled_core, digest
-from resweep.engine.evaluation import NO_JUDGE, Judge, make_judge
-from resweep.engine.loop import BETWEEN_EPISODES, COLUMNS, Hooks, make_loop, new_clock
+from resweep.agents.parts.model import Model
+from resweep.agents.parts.values import Values, unrolled
+from resweep.engine.callbacks import Callback, CallbackError, callback
+from resweep.engine.evaluation import IDLE, compiled_evaluate
+from resweep.engine.evaluator import Evaluator, new_evaluator
+from resweep.engine.loop import BETWEEN_EPISODES, ROW, ActionError, new_clock
 from resweep.engine.random import stream
-from resweep.engine.records import Flags, Floats, Ints
+from resweep.engine.records import Flags, Floats, Ints, Records
+from resweep.engine.ties import least_tied
 from resweep.errors import UserError
-from resweep.experiment.cell import Cell, check_same_size
-from resweep.experiment.plugins import code_of
-from resweep.experiment.stage import stage_of
-
-NOTES = ("optimal_return", "random_return", "worst_return", "events")
-"""What is kept once for each phase of a run."""
+from resweep.experiment.cell import Cell
+from resweep.experiment.kernels import Loop, loop_for
+from resweep.experiment.sandbox import Sandbox
+from resweep.experiment.stage import Stage, stage_of
+from resweep.experiment.survey import check_same_size, task_in
 
 
 class StoppedError(Exception):
     """The stop flag was set while a run was under way."""
 
 
-def record_length(cell: Cell) -> int:
-    return cell.n_checkpoints * len(COLUMNS) + len(cell.phases) * len(NOTES)
-
-
-@cache
-def _kernel(hooks: Hooks, memory: type, n_actions: int) -> Kernel:
-    """One for each layout of memory and each number of actions: the code builds both in."""
-    code = [(code_of(part.__module__), part.__qualname__) for part in (*hooks, memory)]
-    return Kernel(make_loop(hooks), digest(compiled_core(), code))
-
-
 class Run:
-    """It starts in phase 0, where `cell.first_agent` trains."""
+    """It starts in phase 0, where the agent's `before_change()` trains."""
 
     def __init__(
         self,
@@ -48,92 +40,177 @@ class Run:
         number: int,
         *,
         compile: bool = True,
-        task: Task | None = None,
+        unroll: bool = False,
         stop: Flags | None = None,
     ) -> None:
-        self.cell, self.number, self.compile = cell, number, compile
-        self.task = task or cell.task
+        """`unroll` asks for faster code that serves this number of actions alone."""
+        self.cell, self.number, self.compile, self.unroll = cell, number, compile, unroll
         self.stop = np.zeros(1, np.bool_) if stop is None else stop
-        self.agent, self.phase, self.stage = cell.first_agent, 0, stage_of(cell.origin)
-        self.memory: Any = self.agent.create(self.task)
-        self.clock = new_clock()
+        self.agent, self.phase, self.task = cell.agent.before_change(), 0, cell.worlds.task
+        self.clock, self.stage = new_clock(), self._fixed_stage()
+        self.reads: set[str] = set()
+        """The files that a user's code has read."""
         self._streams = [stream(cell.protocol.seed, number, use) for use in ("world", "agent")]
-        self._rows: list[Floats] = []
-        self._notes: list[float] = []
-        self._judge = self._new_judge()
+        self._worlds_met = {self.stage.digest}
+        self._rows: list[Records] = []
+        self._logged: list[Floats] = []
+        self._notes: list[tuple[float, float, float, int]] = []
+        self._evaluator: Evaluator | None = None
+        self._sandbox = self._new_sandbox()
+        with self._sandbox:
+            self.memory: Any = self.agent.first_memory(self.task, self._streams[1])
+        self._begin_phase()
 
-    def advance(self, checkpoints: Ints) -> Floats:
-        """Train up to each `t` of this phase in turn. Returns a row of `COLUMNS` for each."""
-        rows = np.empty((len(checkpoints), len(COLUMNS)))
-        by_steps = self.cell.protocol.schedule.unit == "steps"
-        _kernel(self.agent.hooks(), self.memory.__class__, self.task.n_actions)(
-            *(self.stage.table, self._judge, self.memory, self.clock, *self._streams),
-            *(by_steps, checkpoints, rows, self.stop),
-            compile=self.compile,
-        )
+    @property
+    def loop(self) -> Loop:
+        unrolled_for = self.unroll and self.task.n_actions
+        return loop_for(self.agent, self.memory, unrolled_for, bool(self.agent.logs))
+
+    @property
+    def n_events(self) -> int:
+        """In this phase so far."""
+        return self._events_in_memory() - self._events_before
+
+    def advance(self, checkpoints: Ints) -> tuple[Records, Floats]:
+        """Train up to each `t` of this phase in turn. Returns the rows, and what was logged."""
+        rows = np.zeros(len(checkpoints), ROW)
+        logged = np.full((len(checkpoints), len(self.cell.agent.logs)), np.nan)
+        with self._sandbox if self.agent.is_plain else nullcontext(), self._explained():
+            self._evaluator = self._evaluator or self._new_evaluator()
+            self.loop.kernel(*self._arguments(checkpoints, rows, logged), compile=self.compile)
         if self.stop[0]:
             raise StoppedError
-        return rows
+        return rows, logged
+
+    def prepare(self) -> None:
+        """Compile what `advance` will call."""
+        nothing = np.zeros(0, np.int64), np.zeros(0, ROW), np.zeros(0)
+        self.loop.kernel.prepare(*self._arguments(*nothing))
 
     def train_phase(self) -> None:
-        self._rows.append(self.advance(self.cell.phases[self.phase].checkpoints).ravel())
-        events = find(self.memory, Events) if self.agent.event_names else None
-        evaluated = self.cell.protocol.eval.mode != "none"
-        self._notes += [
-            self.stage.optimal_return,
-            self.stage.random_return if evaluated else np.nan,
-            self.stage.worst_return if evaluated else np.nan,
-            events.total[0] if events else 0,
-        ]
+        rows, logged = self.advance(self.cell.phases[self.phase].checkpoints)
+        stage, evaluated = self.stage, self.cell.protocol.eval.mode != "none"
+        scale = (stage.random_return, stage.worst_return) if evaluated else (np.nan, np.nan)
+        self._rows.append(rows)
+        self._logged.append(logged)
+        self._notes.append((stage.optimal_return, *scale, self.n_events))
 
     def next_phase(self) -> None:
         """Change the world, and tell the agent if that makes it another."""
-        if self.phase == 0:
-            self.agent = self.cell.agent
-            self.memory = self.agent.inherit(self.memory, self.task)
         self.phase += 1
-        old = self.stage
-        self.stage = stage_of(self.cell.phases[self.phase].recipe(old.world, self.policy))
-        if self.stage.recipe.key != old.recipe.key:
-            check_same_size(old.world, self.stage.world)
-            state, table = int(self.clock[0].state), self.stage.table
-            standing = None if state == BETWEEN_EPISODES else state
-            notice = Notice(self.task, standing, tuple(table.starts.states.tolist()), table.horizon)
-            self.memory = self.agent.told(self.memory, notice)
-            if self.memory is None:
-                raise UserError(f"{type(self.agent).__name__}.told must return a memory.")
+        old, phase = self.stage, self.cell.phases[self.phase]
+        fixed = self._fixed_stage() if phase.fixed else None
+        self._sandbox = self._new_sandbox()
+        with self._sandbox:
+            if self.phase == 1:
+                self.agent = self.cell.agent
+                self.memory = self.agent.inherit(self.memory, self.task)
+            self.stage = fixed or stage_of(phase.recipe(old.world, self.policy))
+            if self.stage.recipe.key != old.recipe.key:
+                check_same_size(old.world, self.stage.world)
+                self._tell()
         self.clock[0].t = 0
-        self._judge = self._new_judge()
+        self._begin_phase()
 
-    def finish(self) -> Floats:
-        """Train the phases after 0. Returns the whole run: every row, then every phase's notes."""
+    def finish(self) -> Records:
+        """Train the phases after 0. Returns the run's record."""
         while self.phase + 1 < len(self.cell.phases):
             self.next_phase()
             self.train_phase()
-        return np.concatenate([*self._rows, self._notes])
+        record = np.zeros(1, self.cell.record_type)
+        record["rows"], record["logged"] = np.concatenate(self._rows), np.concatenate(self._logged)
+        record["notes"] = self._notes
+        return record
 
     def fork(self, cell: Cell) -> "Run":
         """An independent copy at the end of phase 0, to go on as another cell that shares it."""
         other = copy.copy(self)
-        other.cell, other._rows, other._notes = cell, self._rows[:], self._notes[:]
-        other.memory, other.clock, other._streams = copy.deepcopy(
-            (self.memory, self.clock, self._streams)
-        )
+        other.cell = cell
+        for name in "memory", "clock", "_streams":
+            setattr(other, name, copy.deepcopy(getattr(self, name)))
+        for name in "reads", "_worlds_met", "_rows", "_logged", "_notes":
+            setattr(other, name, getattr(self, name).copy())
         return other
 
     def values(self, state: int) -> list[float]:
         """What evaluation sees of each action in a state."""
-        return [self.agent.value(self.memory, state, a) for a in range(self.task.n_actions)]
+        return self.agent.values_in(self.memory, state, self.task.n_actions)
 
     def policy(self, state: int) -> int:
         values = self.values(state)
-        return values.index(max(values))
+        least = least_tied(max(values))
+        return next((action for action, value in enumerate(values) if value >= least), 0)
 
-    def _new_judge(self) -> Judge:
-        options, stage = self.cell.protocol.eval, self.stage
-        if options.mode == "none":
-            return NO_JUDGE
-        optimal = stage.optimal_return
-        judge = make_judge(stage.table, options.sampled, optimal, stage.top_reward)
-        judge.seed[:] = stream(self.cell.protocol.seed, self.number, "evaluation", self.phase)
-        return judge
+    def _arguments(self, checkpoints: Ints, rows: Records, logged: Floats) -> tuple[Any, ...]:
+        by_steps, evaluated = self.cell.protocol.schedule.unit == "steps", self.cell.is_evaluated
+        return (
+            *(self.stage.table, self.memory, self.clock, *self._streams),
+            *(by_steps, checkpoints, rows, self.stop),
+            *(evaluated, self._evaluator or IDLE, compiled_evaluate(evaluated)),
+            self._logger(logged),
+        )
+
+    def _fixed_stage(self) -> Stage:
+        stage = stage_of(self.cell.worlds.recipes[self.phase])
+        if stage.digest != self.cell.worlds.digests[self.phase]:
+            raise UserError(
+                "the world is not what it was when the command began. Either a file has changed, "
+                "or it differs each time it is built: take any seed as an option."
+            )
+        return stage
+
+    def _tell(self) -> None:
+        old, table, state = self.task, self.stage.table, int(self.clock[0].state)
+        self.task = task_in(self.stage, old, is_new=self.stage.digest not in self._worlds_met)
+        self._worlds_met.add(self.stage.digest)
+        memory = with_parts(self.memory, Model, lambda model: model.refitted(old, self.task))
+        standing = None if state == BETWEEN_EPISODES else state
+        notice = Notice(self.task, standing, tuple(table.starts.states.tolist()), table.horizon)
+        self.memory = self.agent.told(memory, notice)
+        if self.memory is None:
+            raise UserError(f"{self.agent.class_name()}.told must return a memory.")
+
+    def _begin_phase(self) -> None:
+        if self.unroll:
+            self.memory = with_parts(self.memory, Values, unrolled)
+        self._events_before = self._events_in_memory()
+        self._evaluator = None if self.cell.is_evaluated else IDLE
+
+    def _events_in_memory(self) -> int:
+        events = find(self.memory, Events) if self.agent.event_names else None
+        return int(events.total[0]) if events else 0
+
+    def _new_evaluator(self) -> Evaluator:
+        stage, protocol = self.stage, self.cell.protocol
+        episodes = protocol.eval.sampled
+        evaluator = new_evaluator(stage.table, episodes, stage.optimal_return, stage.top_reward)
+        evaluator.seed[:] = stream(protocol.seed, self.number, "evaluation", self.phase)
+        return evaluator
+
+    def _new_sandbox(self) -> AbstractContextManager[None]:
+        if not self.cell.keys.users_parts:
+            return nullcontext()
+        return Sandbox(self.reads, self.cell.protocol.seed, self.number, self.phase)
+
+    def _logger(self, logged: Floats) -> Callback | None:
+        agent, memory, names = self.agent, self.memory, self.cell.agent.logs
+
+        def log(checkpoint: int) -> int:
+            for column, name in enumerate(names):
+                if name in agent.logs:  # another agent may be training in phase 0
+                    logged[checkpoint, column] = agent.logged(memory, name)
+            return 0
+
+        return callback(log, int) if agent.logs else None
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except CallbackError as error:
+            raise error.cause() from None
+        except ActionError:
+            raise UserError(
+                f"{self.agent.class_name()}.act returned {self.clock[0].bad_action:g}, "
+                f"which is out of range: the actions are 0 to {self.task.n_actions - 1}."
+            ) from None

@@ -1,43 +1,135 @@
-"""The thin runner: threads take blocks of runs, and put what they finish in the store."""
+"""The thin runner: it deals blocks of runs out to every core."""
 
 import math
 import sys
 import time
-from bdb import BdbQuit
-from collections import defaultdict
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from contextlib import suppress
+from functools import partial
+from typing import NoReturn
 
-import numpy as np
 from tqdm import tqdm
 
-from resweep.engine.records import Floats
-from resweep.errors import describe
 from resweep.experiment.blocks import Block, split
-from resweep.experiment.cell import Cell
-from resweep.experiment.run import Run, StoppedError
-from resweep.experiment.settings import Settings
-from resweep.experiment.store import Store
+from resweep.experiment.jobs import Site
+from resweep.experiment.memory import threads_that_fit
+from resweep.experiment.modules import searching
+from resweep.experiment.run import StoppedError
+from resweep.experiment.trainer import Failures, Trainer, note_uncached
+from resweep.experiment.warm_up import uncompiled, warm_up
+from resweep.experiment.workers import Worker
 
-Failures = dict[str, str]
-"""What went wrong, by cell key."""
-
-SAVE_EVERY = 1.0  # seconds
 BLOCKS_PER_THREAD = 16
+PATIENCE = 0.3
+"""Seconds of plain Python after which it is worth starting other processes."""
 
 
-def compute(blocks: list[Block], settings: Settings) -> Failures:
-    """Compute the blocks in this process. A cell that fails does not stop the others."""
-    runner, threads = _Runner(settings), settings.threads
-    each = max(threads, math.ceil(BLOCKS_PER_THREAD * threads / len(blocks)))
-    pieces = iter(split(blocks, each))  # shared: a list's iterator hands each item out once
-    if not settings.compile:  # stay on this thread, for debuggers
-        runner.work_through(pieces)
-        return runner.failures
-    pool = ThreadPoolExecutor(threads, "resweep")
-    total = sum(block.size for block in blocks)
-    bar = tqdm(
+def compute(blocks: list[Block], site: Site) -> Failures:
+    """Compute the blocks on this machine."""
+    trainer = Trainer(site.store, site.settings.compile)
+    with searching(site.code_folders):
+        threads = threads_that_fit(blocks, site.settings.threads)
+        if site.settings.compile:
+            for doubt in dict.fromkeys(c.keys.doubt for b in blocks for c in b.cells):
+                if doubt:
+                    note_uncached(doubt)
+            _Crew(site, trainer, threads).compute(blocks)
+        else:  # stay on this thread, for debuggers
+            for block in blocks:
+                trainer.work(block)
+    return trainer.failures
+
+
+class _Crew:
+    """Threads run compiled agents side by side.
+
+    Only one of them at a time can run Python, so for that the others each drive a process.
+    """
+
+    def __init__(self, site: Site, trainer: Trainer, threads: int) -> None:
+        self.site, self.trainer, self.threads = site, trainer, threads
+
+    def compute(self, blocks: list[Block]) -> None:
+        each = max(self.threads, math.ceil(BLOCKS_PER_THREAD * self.threads / len(blocks)))
+        pieces = split(blocks, each)
+        plain = deque(piece for piece in pieces if piece.cells[0].agent.is_plain)
+        compiled = deque(piece for piece in pieces if not piece.cells[0].agent.is_plain)
+        if self.threads > 1 and len(loops := deque(uncompiled(blocks))) > 1:
+            self._together(partial(self._compile, loops))
+        with _progress_bar(sum(block.size for block in blocks)) as bar:
+            self._together(partial(self._train, compiled), bar)
+            self._together(partial(self._train_plain, plain), bar)
+            self._together(partial(self._train, plain), bar)  # any that a worker handed back
+
+    def _compile(self, loops: deque[Block], thread: int) -> None:
+        with Worker(self.site) as worker, suppress(Exception):  # then the first run compiles it
+            for block in _taken_from(loops):
+                worker.warm_up(block, self._going) if thread else warm_up(block)
+
+    def _train(self, pieces: deque[Block], thread: int) -> None:
+        for piece in _taken_from(pieces):
+            self.trainer.work(piece)
+
+    def _train_plain(self, pieces: deque[Block], thread: int) -> None:
+        if thread == 0:
+            return self._train(pieces, thread)
+        began = time.monotonic()
+        while pieces and time.monotonic() - began < PATIENCE:
+            time.sleep(0.01)
+        # A worker that cannot rebuild a cell, or that dies, leaves the rest to this process.
+        with Worker(self.site) as worker, suppress(Exception):
+            worker.warm_up(pieces[thread - 1], lambda: bool(pieces) and self._going())
+            for piece in _taken_from(pieces):
+                try:
+                    if piece.cells[0].key not in self.trainer.failures:
+                        self.trainer.failures.update(worker.work(piece, self._going))
+                except Exception:
+                    pieces.append(piece)
+                    raise
+                self.trainer.finished[id(piece)] = piece.size
+        return None
+
+    def _going(self) -> bool:
+        return not self.trainer.stop[0]
+
+    def _together(self, job: Callable[[int], None], bar: "tqdm[NoReturn] | None" = None) -> None:
+        """Call `job` on each thread, with the thread's number. This one stays free for Ctrl-C."""
+        pool = ThreadPoolExecutor(self.threads, "resweep")
+        futures = {pool.submit(_until_stopped, job, number) for number in range(self.threads)}
+        try:
+            while futures:
+                done, futures = wait(futures, timeout=0.2, return_when=FIRST_EXCEPTION)
+                for future in done:
+                    future.result()
+                if bar is not None:
+                    bar.update(max(min(self.trainer.progress(), bar.total or 0) - bar.n, 0))
+        except BaseException:
+            self.trainer.stop[0] = True
+            wait(futures, timeout=1)  # they save first
+            raise
+        finally:
+            pool.shutdown(wait=not self.trainer.stop[0])
+
+
+def _until_stopped(job: Callable[[int], None], thread: int) -> None:
+    with suppress(StoppedError):
+        job(thread)
+
+
+def _taken_from(queue: deque[Block]) -> Iterator[Block]:
+    """Each item goes to one thread."""
+    while True:
+        try:
+            block = queue.popleft()
+        except IndexError:
+            return
+        yield block
+
+
+def _progress_bar(total: int) -> "tqdm[NoReturn]":
+    return tqdm(
         total=total,
         bar_format="{percentage:3.0f}%|{bar}| {n:,.0f}/{total:,} runs, {elapsed}, {remaining} left",
         delay=1,
@@ -46,89 +138,3 @@ def compute(blocks: list[Block], settings: Settings) -> Failures:
         smoothing=0.05,
         leave=False,
     )
-    futures = {pool.submit(runner.work_through, pieces) for _ in range(threads)}
-    try:
-        while futures:
-            done, futures = wait(futures, timeout=0.2, return_when=FIRST_EXCEPTION)
-            for future in done:
-                future.result()
-            bar.update(max(min(runner.progress(), total) - bar.n, 0))
-    finally:
-        runner.stop[0] = True
-        pool.shutdown(wait=False)
-        wait(futures, timeout=1)  # they save first
-        bar.close()
-    return runner.failures
-
-
-class _Runner:
-    def __init__(self, settings: Settings) -> None:
-        self.store, self.compile = Store(settings.cache_dir), settings.compile
-        self.stop = np.zeros(1, np.bool_)
-        self.failures: Failures = {}
-        self._finished: dict[int, int] = defaultdict(int)
-        self._running: dict[int, Run] = {}
-
-    def progress(self) -> float:
-        """Finished runs, and the finished share of those under way."""
-        total = float(sum(self._finished.copy().values()))
-        for run in self._running.copy().values():
-            lengths = [phase.length for phase in run.cell.phases]
-            total += (sum(lengths[: run.phase]) + int(run.clock[0].t)) / (sum(lengths) + 1)
-        return total
-
-    def work_through(self, blocks: Iterator[Block]) -> None:
-        with suppress(StoppedError):
-            for block in blocks:
-                self._work(block)
-
-    def _work(self, block: Block) -> None:
-        unsaved: dict[Cell, list[Floats]] = defaultdict(list)
-        first, saved_at = block.runs.start, time.monotonic()
-        try:
-            for number in block.runs:
-                if time.monotonic() - saved_at > SAVE_EVERY:
-                    self._save(unsaved, first)
-                    first, saved_at = number, time.monotonic()
-                self._run(block, number, unsaved)
-        finally:
-            self._running.pop(id(block), None)
-            self._save(unsaved, first)
-
-    def _run(self, block: Block, number: int, unsaved: dict[Cell, list[Floats]]) -> None:
-        """Train phase 0 once, then go on from it as each cell."""
-        cells = [cell for cell in block.cells if cell.key not in self.failures]
-        if not cells:
-            return
-        task = max(cell.task for cell in cells)
-        try:
-            shared = Run(cells[0], number, compile=self.compile, task=task, stop=self.stop)
-            self._running[id(block)] = shared
-            shared.train_phase()
-        except Exception as error:
-            self._fail(cells, number, error)
-            return
-        for cell in reversed(cells):
-            try:
-                run = shared if cell is cells[0] else shared.fork(cell)
-                self._running[id(block)] = run
-                unsaved[cell].append(run.finish())
-            except Exception as error:
-                self._fail([cell], number, error)
-            self._running.pop(id(block), None)
-            self._finished[id(block)] += 1
-
-    def _fail(self, cells: list[Cell], number: int, error: Exception) -> None:
-        if isinstance(error, StoppedError | BdbQuit):
-            raise error
-        message = f"run {number}: {describe(error)}"
-        if self.compile and isinstance(error, IndexError | ValueError):
-            message += ". Add compile=false to look closer."
-        for cell in cells:
-            self.failures.setdefault(cell.key, message)
-
-    def _save(self, unsaved: dict[Cell, list[Floats]], first: int) -> None:
-        while unsaved:
-            cell, records = unsaved.popitem()
-            if records:
-                self.store.save(cell, first, records)

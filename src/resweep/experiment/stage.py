@@ -2,6 +2,7 @@
 
 import threading
 from functools import cached_property
+from weakref import WeakValueDictionary
 
 from cachetools import LRUCache, cached
 
@@ -10,8 +11,9 @@ from resweep.engine.table import Table
 from resweep.worlds.base import Recipe
 from resweep.worlds.view import Scene
 
-_BUDGET = 50_000_000  # outcomes; the largest world fits
-_LEAST = _BUDGET // 64
+BUDGET = 20_000_000
+"""Worlds that no thread holds are kept until they have this many outcomes in all."""
+_LEAST = 1000  # what a tiny world counts as
 
 
 class Stage:
@@ -31,6 +33,10 @@ class Stage:
     @cached_property
     def stochastic(self) -> bool:
         return self.world.stochastic
+
+    @cached_property
+    def can_end(self) -> bool:
+        return bool(self.world.terminal.any())
 
     @cached_property
     def top_reward(self) -> float:
@@ -53,10 +59,26 @@ class Stage:
         return expected_return(self.table, WORST, scale=self.optimal_return)
 
 
+_in_use: WeakValueDictionary[str, Stage] = WeakValueDictionary()
+_this_thread = threading.local()
+
+
 @cached(
-    LRUCache(_BUDGET, getsizeof=lambda stage: max(stage.world.prob.size, _LEAST)),
+    LRUCache(BUDGET, getsizeof=lambda stage: min(max(stage.world.prob.size, _LEAST), BUDGET)),
     key=lambda recipe: recipe.key,
     condition=threading.Condition(),
 )
 def stage_of(recipe: Recipe) -> Stage:
-    return Stage(recipe)
+    stage = _in_use[recipe.key] = _in_use.get(recipe.key) or Stage(recipe)
+    return stage
+
+
+def hold(stages: list[Stage]) -> None:
+    """Keep these built, whatever their size, until this thread holds others."""
+    _this_thread.held = stages
+
+
+def forget_stages() -> None:
+    stage_of.cache_clear()
+    _in_use.clear()
+    hold([])

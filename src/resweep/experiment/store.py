@@ -1,33 +1,47 @@
-"""Finished runs on disk: `runs/<cell key>/<first>-<stop>.run`, each a checksum and then numbers."""
+"""Finished runs on disk: `runs/<cell key>/<first>-<stop>.run`, each a checksum and then records."""
 
 import hashlib
 import re
+import shutil
 import uuid
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 
-from resweep.engine.records import Flags, Floats
+from resweep.engine.records import Flags, Records
 from resweep.experiment.cell import Cell
-from resweep.experiment.run import record_length
+from resweep.experiment.settings import Settings
 
 _NAME = re.compile(r"(\d+)-(\d+)\.run")
 _CHECKSUM = hashlib.sha256().digest_size
 
 
 class Store:
-    """An entry appears whole or not at all, so commands share a store with no locks."""
+    """One command's view of the cache. It alone decides which runs are kept and served.
 
-    def __init__(self, cache_dir: str | Path) -> None:
-        self.root = Path(cache_dir).expanduser().absolute() / "runs"
+    Runs that may not be cached go to a folder of the command's own, which is removed at the end of
+    a `with` block. An entry appears whole or not at all, so commands share a cache with no locks.
+    """
 
-    def save(self, cell: Cell, first: int, records: list[Floats]) -> None:
-        """Keep consecutive runs."""
-        entry = self.root / cell.key / f"{first}-{first + len(records)}.run"
+    def __init__(self, settings: Settings) -> None:
+        self.root = Path(settings.cache_dir).expanduser().absolute() / "runs"
+        self._own = self.root / f"uncached-{uuid.uuid4().hex}"
+        self._compiled = settings.compile  # uncompiled code is there to be seen running
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        shutil.rmtree(self._own, ignore_errors=True)
+
+    def save(self, cell: Cell, first: int, records: list[Records], *, keep: bool = True) -> None:
+        """Store consecutive runs; with `keep` false, for this command alone."""
+        entry = self._folders(cell)[-1 if keep else 0] / f"{first}-{first + len(records)}.run"
         entry.parent.mkdir(parents=True, exist_ok=True)
-        body = np.concatenate(records).astype("<f8", copy=False).tobytes()
+        body = b"".join(record.tobytes() for record in records)
         partial = entry.with_name(f"{uuid.uuid4().hex}.part")
         try:
             partial.write_bytes(_checksum(entry, body) + body)
@@ -42,36 +56,44 @@ class Store:
             have[first : first + len(records)] = True
         return have
 
-    def load(self, cell: Cell) -> Floats | None:
+    def load(self, cell: Cell) -> Records | None:
         """A record for each run, or None if any is missing."""
-        whole, have = np.empty((cell.runs, record_length(cell))), np.zeros(cell.runs, np.bool_)
+        size = cell.record_type.itemsize
+        whole, have = np.empty((cell.runs, size), np.uint8), np.zeros(cell.runs, np.bool_)
         for first, records in self._entries(cell):
             whole[first : first + len(records)], have[first : first + len(records)] = records, True
-        return whole if have.all() else None
+        return whole.view(cell.record_type)[:, 0] if have.all() else None
 
     def files(self) -> list[Path]:
         """The store's own files, and nothing else that lies in its folder."""
-        keys = "[0-9a-f]" * 32
-        return [*self.root.glob(f"{keys}/*.run"), *self.root.glob(f"{keys}/*.part")]
+        key = "[0-9a-f]" * 32
+        folders = key, f"uncached-{key}/{key}"  # a command that was killed leaves the second kind
+        patterns = (f"{folder}/*.{kind}" for folder in folders for kind in ("run", "part"))
+        return [file for pattern in patterns for file in self.root.glob(pattern)]
 
     def clear(self) -> None:
         for file in self.files():
             file.unlink(missing_ok=True)
-            with suppress(OSError):  # it is not empty yet
-                file.parent.rmdir()
+            with suppress(OSError):  # they are not empty yet
+                for folder in file.relative_to(self.root).parents[:-1]:
+                    (self.root / folder).rmdir()
 
-    def _entries(self, cell: Cell) -> Iterator[tuple[int, Floats]]:
-        for entry in (self.root / cell.key).glob("*.run"):
+    def _folders(self, cell: Cell) -> list[Path]:
+        """This command's own folder for the cell; and then the lasting one, if it may be used."""
+        lasting = self._compiled and not cell.keys.doubt
+        return [self._own / cell.key, *[self.root / cell.key] * lasting]
+
+    def _entries(self, cell: Cell) -> Iterator[tuple[int, Records]]:
+        """The first run of each entry, and a row of bytes for each of its runs."""
+        for entry in (each for folder in self._folders(cell) for each in folder.glob("*.run")):
             name = _NAME.fullmatch(entry.name)
             if not name or (first := int(name[1])) >= cell.runs:
                 continue
             with suppress(OSError):  # unreadable is damaged: the runs are computed again
                 data = memoryview(entry.read_bytes())
                 if data[:_CHECKSUM] == _checksum(entry, data[_CHECKSUM:]):
-                    records = np.frombuffer(data[_CHECKSUM:], "<f8").reshape(
-                        -1, record_length(cell)
-                    )
-                    yield first, records[: cell.runs - first]
+                    body = np.frombuffer(data[_CHECKSUM:], np.uint8)
+                    yield first, body.reshape(-1, cell.record_type.itemsize)[: cell.runs - first]
 
 
 def _checksum(entry: Path, body: bytes | memoryview) -> bytes:

@@ -116,6 +116,6 @@ def _route(run: Run) -> list[Move]:
 
 
 def _values(run: Run) -> Floats:
-    if type(run.agent).value is Agent.value:  # the whole table at once
+    if run.agent.value is Agent.value:  # the whole table at once
         return run.memory.values.q.reshape(run.task.n_states, -1).max(axis=1)
     return np.array([max(run.values(state)) for state in range(run.task.n_states)])

@@ -10,11 +10,10 @@ import polars as pl
 from resweep.agents.parts import find
 from resweep.agents.parts.events import Events
 from resweep.analysis.results import Results
-from resweep.engine.loop import COLUMNS
 from resweep.errors import UserError
 from resweep.experiment.cell import Cell, name_of
 from resweep.experiment.manifest import Manifest
-from resweep.experiment.plugins import searching
+from resweep.experiment.modules import searching
 from resweep.experiment.run import Run
 from resweep.replay.beliefs import Beliefs, Move, likeliest_move, q_of, read_beliefs
 from resweep.worlds.world import World
@@ -92,10 +91,9 @@ def trace_run(
                 phase - 1: {options.length},
                 phase: chosen | set(filmed.round().astype(int).tolist()),
             }
-            seen = _n_events(run)
             rows = stored.filter(phase=now)
             film += _replay_phase(run, pauses.get(now, set()), rows)
-            events += _new_events(run, seen, before, rows)
+            events += _new_events(run, before, rows)
     moments = [each for each in film if each.phase != phase or each.t in chosen]
     return Trace(run.cell, number, stored.filter(phase=phase), moments, film, events)
 
@@ -119,13 +117,16 @@ def _replay_phase(run: Run, pauses: set[int], stored: pl.DataFrame) -> list[Beli
     for stop, part in zip(
         stops, np.split(times, np.searchsorted(times, stops[:-1], "right")), strict=True
     ):
-        parts.append(run.advance(part))
+        parts.append(run.advance(part)[0])
         if stop in pauses:
-            beliefs.append(read_beliefs(run, stop, parts[-1][-1, -1], earlier_q))
+            beliefs.append(read_beliefs(run, stop, parts[-1]["eval_return"][-1], earlier_q))
         earlier_q = q_of(run)
-    compared = [name for name in COLUMNS if name in stored.columns]
-    rows = np.concatenate(parts)[np.isin(times, checkpoints)][:, [*map(COLUMNS.index, compared)]]
-    if not np.array_equal(rows, stored.select(compared).to_numpy(), equal_nan=True):
+    rows = np.concatenate(parts)[np.isin(times, checkpoints)]
+    compared = (name for name in rows.dtype.names or () if name in stored.columns)
+    if not all(
+        np.allclose(rows[name], stored[name].to_numpy(), rtol=1e-9, atol=0, equal_nan=True)
+        for name in compared
+    ):
         raise UserError(
             "this run no longer gives its stored rows: the code or a file has changed. "
             "`resweep rerun` makes results that can be replayed."
@@ -133,15 +134,10 @@ def _replay_phase(run: Run, pauses: set[int], stored: pl.DataFrame) -> list[Beli
     return beliefs
 
 
-def _n_events(run: Run) -> int:
-    log = find(run.memory, Events)
-    return int(log.total[0]) if log else 0
-
-
-def _new_events(run: Run, seen: int, before: World, rows: pl.DataFrame) -> list[Event]:
+def _new_events(run: Run, before: World, rows: pl.DataFrame) -> list[Event]:
     log, found = find(run.memory, Events), []
     by_steps = run.cell.protocol.schedule.unit == "steps"
-    for entry in log.entries[seen : _n_events(run)] if log else ():
+    for entry in log.entries[log.total[0] - run.n_events : log.total[0]] if log else ():
         _, kind, state, action, after, reward = entry.item()
         time, names = int(entry.time), run.agent.event_names
         t = time - rows["steps"][0] if by_steps else rows.filter(pl.col("steps") >= time)["t"][0]

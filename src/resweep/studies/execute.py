@@ -1,43 +1,39 @@
 """From a plan to its results, computing only what the store lacks."""
 
-import tempfile
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 
 import polars as pl
 
 from resweep.analysis.results import Results
 from resweep.errors import UserError
 from resweep.experiment.blocks import Block, missing_blocks
+from resweep.experiment.jobs import Site
 from resweep.experiment.manifest import Manifest
 from resweep.experiment.plan import Plan
-from resweep.experiment.plugins import searching
 from resweep.experiment.rows import Frames, frames_of
-from resweep.experiment.runner import Failures, compute
+from resweep.experiment.runner import compute
 from resweep.experiment.store import Store
+from resweep.experiment.trainer import Failures
 from resweep.files import check_writable
 
-Compute = Callable[[list[Block], Plan], Failures]
+Compute = Callable[[list[Block], Plan, Store], Failures]
 
 
-def compute_here(blocks: list[Block], plan: Plan) -> Failures:
-    return compute(blocks, plan.settings)
+def compute_here(blocks: list[Block], plan: Plan, store: Store) -> Failures:
+    return compute(blocks, Site.of(plan, store))
 
 
-def fill_store(plans: Sequence[Plan], compute: Compute = compute_here) -> Failures:
-    """The plans are computed together, so that they share training. They share a store too."""
-    store = Store(plans[0].settings.cache_dir)
+def fill_store(store: Store, plans: Sequence[Plan], compute: Compute = compute_here) -> Failures:
+    """The plans are computed together, so that they share training."""
     blocks = missing_blocks((cell for plan in plans for cell in plan.cells), store)
     if not blocks:
         return {}
     check_writable(store.root)
-    with searching(plans[0].code_folders):
-        return compute(blocks, plans[0])
+    return compute(blocks, plans[0], store)
 
 
-def stored_frames(plan: Plan, failures: Failures) -> Iterator[Frames]:
+def stored_frames(store: Store, plan: Plan, failures: Failures) -> Iterator[Frames]:
     """Each finished cell's frames in turn. Afterwards `failures` names just the other cells."""
-    store = Store(plan.settings.cache_dir)
     for number, cell in enumerate(plan.cells):
         if (records := store.load(cell)) is None:
             failures.setdefault(cell.key, "its runs are not in the cache. Run the command again")
@@ -50,18 +46,13 @@ def stored_frames(plan: Plan, failures: Failures) -> Iterator[Frames]:
         raise UserError(f"{every}{first.name} failed: {failures[first.key]}")
 
 
-def gather(plan: Plan, failures: Failures) -> Results:
+def gather(store: Store, plan: Plan, failures: Failures) -> Results:
     failures = dict(failures)
-    rows, notes = zip(*stored_frames(plan, failures), strict=True)
-    return Results(Manifest.of(plan, failures), pl.concat(rows), pl.concat(notes))
+    rows, notes = zip(*stored_frames(store, plan, failures), strict=True)
+    return Results(Manifest.of(plan, failures), pl.concat(rows, how="diagonal"), pl.concat(notes))
 
 
 def execute(plan: Plan, compute: Compute = compute_here) -> Results:
     plan.check_size()
-    if plan.settings.compile:
-        return gather(plan, fill_store([plan], compute))
-    with tempfile.TemporaryDirectory() as empty:  # uncompiled code is there to be seen running
-        uncached = replace(plan, settings=plan.settings.model_copy(update={"cache_dir": empty}))
-        results = gather(uncached, fill_store([uncached]))
-    results.manifest.settings = plan.settings
-    return results
+    with Store(plan.settings) as store:
+        return gather(store, plan, fill_store(store, [plan], compute))

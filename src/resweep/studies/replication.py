@@ -14,6 +14,7 @@ from resweep.config.grid import Axes
 from resweep.config.planning import make_plan
 from resweep.config.sources import read_yaml
 from resweep.errors import UserError, choices
+from resweep.experiment.store import Store
 from resweep.files import check_writable, written_whole
 from resweep.paths import BUILT_IN
 from resweep.studies.execute import Compute, compute_here, fill_store, gather
@@ -30,12 +31,13 @@ def run_together(
     plans = [make_plan(composer, [f"experiment={n}", *overrides], extra=extra) for n in names]
     for plan in plans:
         plan.check_size()
-    failures = fill_store(plans, compute)
-    for plan in plans:
-        results = gather(plan, failures)
-        for name, why in results.failures.items():
-            raise UserError(f"in {plan.name}, the cell {name} failed: {why}")
-        yield results
+    with Store(plans[0].settings) as store:
+        failures = fill_store(store, plans, compute)
+        for plan in plans:
+            results = gather(store, plan, failures)
+            for name, why in results.failures.items():
+                raise UserError(f"in {plan.name}, the cell {name} failed: {why}")
+            yield results
 
 
 def draw_figures(

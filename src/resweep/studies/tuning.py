@@ -17,6 +17,7 @@ from resweep.errors import UserError
 from resweep.experiment.cell import Cell, Labels
 from resweep.experiment.manifest import Manifest
 from resweep.experiment.plan import Plan, make_cells
+from resweep.experiment.store import Store
 from resweep.studies.execute import Compute, compute_here, execute, fill_store, stored_frames
 from resweep.studies.replication import run_together
 
@@ -108,11 +109,12 @@ def _search(plan: Plan, compute: Compute) -> pl.DataFrame:
     trial = replace(plan, cells=make_cells(entries, plan.code_folders))
     for cell in trial.cells:
         replace(trial, cells=[cell]).check_size()
-    failures, threshold = fill_store([trial], compute), plan.settings.stats.threshold
-    scores = pl.concat(
-        with_notes(score_runs(rows, threshold), notes)
-        for rows, notes in stored_frames(trial, failures)
-    )
+    with Store(plan.settings) as store:
+        failures, threshold = fill_store(store, [trial], compute), plan.settings.stats.threshold
+        scores = pl.concat(
+            with_notes(score_runs(rows, threshold), notes)
+            for rows, notes in stored_frames(store, trial, failures)
+        )
     for cell in trial.cells:
         if cell.key in failures:
             raise UserError(f"the cell {cell.name} failed: {failures[cell.key]}")

@@ -129,6 +129,8 @@ class AutoTransfer(Agent):
         "alarm: episodes end somewhere else",
     )
 
+    undiscounted_gamma = 0.99
+
     act = staticmethod(act)
     learn = staticmethod(learn)
 
@@ -153,7 +155,6 @@ class AutoTransfer(Agent):
             actions=np.zeros(n_actions, layout.ACTION),
             revisions=np.zeros((n_actions, 2), layout.REVISION),
             likeness=np.zeros((n_actions, n_actions)),
-            recent=np.zeros(len(model.edges), np.int64),
             stack=np.zeros(n_states, np.int64),
             frontier=new_queue(n_states),
         )

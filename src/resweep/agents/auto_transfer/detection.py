@@ -1,7 +1,7 @@
 """A sequential test for each pair: do its latest outcomes fit its history, or only each other?
 
 The evidence is the log of a likelihood ratio. If the pair has changed, an outcome is as likely as
-its count within the test, plus a first guess worth one try.
+its count within the test, plus a first guess worth one try. An edge's `stamp` is that count.
 """
 
 import math
@@ -34,10 +34,10 @@ def end_test(memory: Memory, pair: int, keep_history: bool, keep_test: bool) -> 
     model, test, total = memory.model, memory.pairs[pair], 0.0
     index = head = head_of(model, pair)
     while index:
-        edge, recent = model.edges[index], memory.recent[index]
+        edge, recent = model.edges[index], model.edges[index].stamp
         edge.count = keep_history * (edge.count - recent) + keep_test * recent
         total += edge.count
-        memory.recent[index], index = 0, int(edge.sibling)
+        edge.stamp, index = 0, int(edge.sibling)
     model.edges[head].tries = total
     normalise(model, head)
     if test.novelty and keep_history != keep_test:  # it was not chance after all
@@ -62,10 +62,10 @@ def _weigh(memory: Memory, step: Step, index: int) -> None:
         test.novelty = kind + 1
     noise.exposure[0] += 1 / tries(model, step.pair)
     if test.tested or suspect or as_before < UNUSUAL:
-        if_changed = (memory.recent[index] + first_guess) / (test.tested + 1)
+        if_changed = (edge.stamp + first_guess) / (test.tested + 1)
         test.evidence += math.log(if_changed / as_before)
         test.tested += 1
-        memory.recent[index] += 1
+        edge.stamp += 1
 
 
 @compiled(checked=False)

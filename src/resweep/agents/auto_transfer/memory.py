@@ -97,8 +97,6 @@ class Memory(NamedTuple):
     """By action, and whether a reward was above `idle`: what that reward has become."""
     likeness: Floats
     """By two actions: the evidence that the first now does what the second did."""
-    recent: Ints
-    """By edge: its count within the pair's running test."""
     stack: Ints
     frontier: Queue
     """Of states, for the search."""

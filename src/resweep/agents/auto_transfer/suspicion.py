@@ -38,10 +38,10 @@ def suspect_all(memory: Memory) -> bool:
 @compiled
 def generalise(memory: Memory, step: Step, changed: bool) -> bool:
     """Note the least that a tested pair's usual reward has become. Returns whether that is news."""
-    edges, recent = memory.model.edges, memory.recent
+    edges = memory.model.edges
     index = usual = head_of(memory.model, step.pair)
     while index:
-        if edges[index].count - recent[index] > edges[usual].count - recent[usual]:
+        if edges[index].count - edges[index].stamp > edges[usual].count - edges[usual].stamp:
             usual = index
         index = int(edges[index].sibling)
     old = edges[usual].reward

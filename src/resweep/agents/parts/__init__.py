@@ -1,5 +1,7 @@
 """Parts to build agents from: a table of values, a model, a priority queue and a log of events."""
 
+import operator
+from collections.abc import Callable
 from typing import Any, TypeVar
 
 Part = TypeVar("Part")
@@ -13,3 +15,22 @@ def find(memory: Any, kind: type[Part]) -> Part | None:
         if isinstance(field, tuple) and (part := find(field, kind)) is not None:
             return part
     return None
+
+
+def with_parts(memory: Any, kind: type[Part], remake: Callable[[Part], Part]) -> Any:
+    """The memory with each part of this kind remade. A part that stands twice stays one part."""
+    remade: dict[int, Any] = {}
+
+    def visit(field: Any) -> Any:
+        if isinstance(field, kind):
+            if id(field) not in remade:
+                remade[id(field)] = remake(field)
+            return remade[id(field)]
+        if not isinstance(field, tuple):
+            return field
+        inner = [visit(each) for each in field]
+        return (
+            field if all(map(operator.is_, inner, field)) else getattr(field, "_make", tuple)(inner)
+        )
+
+    return visit(memory)

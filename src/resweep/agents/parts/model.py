@@ -10,14 +10,14 @@ from pydantic import Field
 
 from resweep.agents.base import Task
 from resweep.agents.parts.values import Values, best_value_unchecked
-from resweep.engine.compiler import compiled, rarely
+from resweep.engine.compiler import compiled
 from resweep.engine.loop import Step
 from resweep.engine.records import Ints, Records, record, signed
 
 ModelKind = Annotated[
     Literal["auto", "latest", "counts"],
     Field(
-        description="Keep a pair's latest outcome, or count all. Auto counts if there is chance."
+        description="Keep a pair's latest outcome, or count all. Auto counts once there is chance."
     ),
 ]
 RewardKind = Annotated[
@@ -31,7 +31,7 @@ NO_EDGE = 0
 EDGE = record(
     reward="f8",
     discount="f8",  # gamma, or 0 if the episode terminates
-    stamp="i8",  # left to the agent, for a time
+    stamp="i8",  # left to the agent
     next="u4",
     sibling="u4",  # the same pair's next edge
     pair="u4",
@@ -55,13 +55,31 @@ class Model(NamedTuple):
     gamma: float
     latest: bool
     mean_reward: bool
+    auto: bool
+    """Whether it starts to count outcomes when the world comes to have chance."""
 
     def __deepcopy__(self, memo: object) -> "Model":
-        """Copy only the edges in use: most of the array is room to grow."""
-        edges, siblings = np.zeros(len(self.edges), EDGE), len(self.head) + 1
+        return Model(self._edges_with_room(self.room), *copy.deepcopy(self[1:]))
+
+    @property
+    def room(self) -> int:
+        """For edges beyond each pair's first."""
+        return len(self.edges) - len(self.head) - 1
+
+    def refitted(self, old: Task, new: Task) -> "Model":
+        """This model, fit for a task that a change has added to."""
+        if self.latest and not (self.auto and new.stochastic):
+            return self
+        room = max(new.n_outcomes, self.room * new.n_outcomes // old.n_outcomes)
+        return self._replace(edges=self._edges_with_room(room), latest=False)
+
+    def _edges_with_room(self, room: int) -> Records:
+        """Only the edges in use are copied: most of the array is room to grow."""
+        siblings = len(self.head) + 1
+        edges = np.zeros(siblings + room, EDGE)
         for used in slice(self.n_known[0] + 1), slice(siblings, siblings + self.n_siblings[0]):
             edges[used].view(np.uint8)[:] = self.edges[used].view(np.uint8)
-        return Model(edges, *copy.deepcopy(self[1:]))
+        return edges
 
 
 def new_model(task: Task, gamma: float, kind: str = "auto", rewards: str = "latest") -> Model:
@@ -76,6 +94,7 @@ def new_model(task: Task, gamma: float, kind: str = "auto", rewards: str = "late
         gamma=gamma,
         latest=latest,
         mean_reward=rewards == "mean",
+        auto=kind == "auto",
     )
 
 
@@ -207,7 +226,7 @@ def forget(model: Model, pair: int, after: int) -> None:
 def estimate_unchecked(model: Model, values: Values, head: int) -> float:
     edge = model.edges[np.uint32(head)]
     total = edge.reward + edge.discount * best_value_unchecked(values, int(edge.next))
-    if not model.latest and rarely(edge.sibling != NO_EDGE):  # a lone edge is certain
+    if not model.latest and edge.sibling != NO_EDGE:  # a lone edge is certain
         total *= edge.prob
         while edge.sibling:
             edge = model.edges[edge.sibling]

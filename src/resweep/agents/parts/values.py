@@ -7,18 +7,27 @@ import numpy as np
 from resweep.engine.compiler import compiled
 from resweep.engine.loop import Step
 from resweep.engine.random import Rng, below, uniform
-from resweep.engine.records import Floats, signed
+from resweep.engine.records import Floats, Ints, signed
+from resweep.engine.ties import least_tied
 
 
 class Values(NamedTuple):
     q: Floats
     """By pair."""
-    actions: tuple[int, ...]
-    """0, 1, 2, ... A tuple's length is fixed at compile time, so loops over actions unroll."""
+    actions: Ints | tuple[int, ...]
+    """0, 1, 2, ..."""
 
 
 def new_values(n_states: int, n_actions: int) -> Values:
-    return Values(np.zeros(n_states * n_actions), tuple(range(n_actions)))
+    return Values(np.zeros(n_states * n_actions), np.arange(n_actions))
+
+
+def unrolled(values: Values) -> Values:
+    """The same values, for faster code that serves this number of actions alone.
+
+    A tuple's length is fixed at compile time, so loops over the actions unroll.
+    """
+    return values._replace(actions=tuple(range(len(values.actions))))
 
 
 @compiled
@@ -73,13 +82,13 @@ def sample_target(values: Values, step: Step, gamma: float) -> float:
 @compiled(checked=False)
 def greedy(values: Values, state: int, rng: Rng) -> int:
     """The best action; ties break at random."""
-    first, best = pair_of(values, state, 0), best_value(values, state)
+    first, least = pair_of(values, state, 0), least_tied(best_value(values, state))
     ties = 0
     for action in range(len(values.actions)):
-        ties += int(values.q[first + action] == best)
+        ties += int(values.q[first + action] >= least)
     skip = below(rng, ties) if ties > 1 else 0
     for action in range(len(values.actions)):
-        skip -= int(values.q[first + action] == best)
+        skip -= int(values.q[first + action] >= least)
         if skip < 0:
             return action
     raise ValueError("a Q-value is not a number")

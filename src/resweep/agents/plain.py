@@ -1,0 +1,216 @@
+"""An ordinary Python class as an agent. The compiled loop calls back into its methods."""
+
+import copy
+import inspect
+import math
+import reprlib
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from resweep.agents.base import Agent, Notice, Task
+from resweep.engine.callbacks import Callback, answer, callback
+from resweep.engine.loop import Step
+from resweep.engine.random import Rng
+from resweep.engine.records import Floats
+from resweep.errors import UserError, choices
+
+_STEP_TYPES = tuple(Step.__annotations__.values())
+
+
+class _Methods(NamedTuple):
+    begin: Callback
+    act: Callback
+    learn: Callback
+    look_up: Callback
+    """Fills `row` with a state's values."""
+    row: Floats
+
+
+class Bridge(_Methods):
+    """A plain agent's memory. Compiled code sees the tuple alone."""
+
+    instance: Any
+
+
+class PlainAgent(Agent):
+    """Any class with `act` and `learn`, or an instance of one."""
+
+    given: Any
+    """The class; or an instance, of which each run gets a copy."""
+    options: dict[str, Any]
+
+    is_plain = True
+
+    @classmethod
+    def of(cls, given: Any, options: dict[str, Any]) -> "PlainAgent":
+        """Check the class and its options, without making an instance."""
+        agent = cls(given=given, options=options)
+        for method in "act", "learn":
+            if not callable(getattr(given, method, None)):
+                raise UserError(f"{agent.class_name()} is no agent: it has no method `{method}`.")
+        known = parameters_of(given)
+        for key in (key for key in options if not takes_option(given, key)):
+            rest = choices(key, known) if known else f"{agent.class_name()} takes no options."
+            raise UserError(f"unknown key agent.{key}. {rest}")
+        for key, parameter in known.items():
+            if key not in options and parameter.default is parameter.empty:
+                raise UserError(
+                    f"agent.{key} is missing: {agent.class_name()} has no default for it."
+                )
+        try:
+            if isinstance(given, type):
+                inspect.signature(given).bind(None, None, **options)
+        except TypeError:
+            raise UserError(
+                f"{agent.class_name()}.__init__ must start with (self, task, rng)."
+            ) from None
+        return agent
+
+    def class_name(self) -> str:
+        return (self.given if isinstance(self.given, type) else type(self.given)).__name__
+
+    @property
+    def has_values(self) -> bool:
+        return callable(getattr(self.given, "values", None))
+
+    @property
+    def logs(self) -> tuple[str, ...]:  # type: ignore[override]
+        return getattr(self.given, "logs", ())
+
+    def identity(self) -> str:
+        return f"{id(self.given)}{self.options}"
+
+    def first_memory(self, task: Task, rng: Rng) -> Bridge:
+        generator = np.random.default_rng(int(rng[0]))
+        if isinstance(self.given, type):
+            return _bridge(self.given(task, generator, **copy.deepcopy(self.options)), task)
+        held = (each for each in vars(self.given).values() if isinstance(each, np.random.Generator))
+        return _bridge(copy.deepcopy(self.given, {id(each): generator for each in held}), task)
+
+    def told(self, memory: Bridge, notice: Notice) -> Bridge:
+        if hasattr(memory.instance, "told"):
+            memory.instance.told(notice)
+        return memory
+
+    def state_of(self, memory: Bridge) -> Any:
+        return memory.instance
+
+    def values_in(self, memory: Bridge, state: int, n_actions: int) -> list[float]:
+        if not self.has_values:
+            raise UserError(
+                f"this needs a greedy policy, but {self.class_name()} has no method `values`."
+            )
+        return _checked_values(memory.instance, state, n_actions)
+
+    @staticmethod
+    def begin(memory: Bridge, state: int, rng: Rng) -> None:
+        answer(memory.begin(state))
+
+    @staticmethod
+    def act(memory: Bridge, state: int, rng: Rng) -> int:
+        return answer(memory.act(state))
+
+    @staticmethod
+    def learn(memory: Bridge, step: Step, rng: Rng) -> int:
+        return answer(memory.learn(*step))
+
+    @staticmethod
+    def value(memory: Bridge, state: int, action: int) -> float:
+        if action == 0:  # the loop asks for a state's actions in order
+            answer(memory.look_up(state))
+        return memory.row[action]
+
+
+def parameters_of(given: Any) -> dict[str, inspect.Parameter]:
+    """The options that a plain class names in its constructor, after `task` and `rng`."""
+    named = (p for p in _parameters(given) if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD))
+    return {parameter.name: parameter for parameter in list(named)[2:]}
+
+
+def takes_option(given: Any, name: str) -> bool:
+    return name in parameters_of(given) or any(p.kind == p.VAR_KEYWORD for p in _parameters(given))
+
+
+def _parameters(given: Any) -> list[inspect.Parameter]:
+    return [*inspect.signature(given).parameters.values()] if isinstance(given, type) else []
+
+
+def _bridge(instance: Any, task: Task) -> Bridge:
+    """Callbacks that hold the instance's answers to the contract."""
+    name, row = type(instance).__name__, np.zeros(task.n_actions)
+    actions = {action: action for action in range(task.n_actions)}
+    own_begin: Callable[[int], None] = getattr(instance, "begin", lambda state: None)
+
+    def begin(state: int) -> int:
+        own_begin(state)
+        return 0
+
+    def act(state: int) -> int:
+        chosen = instance.act(state)
+        try:
+            return actions[chosen]
+        except (KeyError, TypeError):
+            if (action := _whole_number(chosen)) in actions:
+                return actions[action]
+        raise UserError(
+            f"{name}.act returned {_shown(chosen)} in state {state}, which is out of range: "
+            f"the actions are 0 to {task.n_actions - 1}."
+        )
+
+    def learn(*step: Any) -> int:
+        returned = instance.learn(tuple.__new__(Step, step))
+        if (backups := 0 if returned is None else _whole_number(returned)) < 0:
+            raise UserError(
+                f"{name}.learn returned {_shown(returned)}. "
+                "It must return the number of backups that it made, or nothing."
+            )
+        return backups
+
+    def look_up(state: int) -> int:
+        row[:] = _checked_values(instance, state, task.n_actions)
+        return 0
+
+    bridge = Bridge(
+        callback(begin, int),
+        callback(act, int),
+        callback(learn, *_STEP_TYPES),
+        callback(look_up, int),
+        row,
+    )
+    bridge.instance = instance
+    return bridge
+
+
+def _checked_values(instance: Any, state: int, n_actions: int) -> list[float]:
+    returned, method = instance.values(state), f"{type(instance).__name__}.values"
+    try:
+        listed = returned.tolist() if hasattr(returned, "tolist") else returned
+        values = [] if isinstance(listed, dict) else [float(value) for value in listed]
+    except (TypeError, ValueError):
+        values = []
+    if len(values) != n_actions:
+        raise UserError(
+            f"{method} returned {_shown(returned)} for state {state}. "
+            f"It must return a list or an array of {n_actions} numbers, one for each action."
+        )
+    for action, value in enumerate(values):
+        if not math.isfinite(value):
+            raise UserError(
+                f"{method} gave {value} for action {action} in state {state}. "
+                "Every value must be finite."
+            )
+    return values
+
+
+def _whole_number(value: Any) -> int:
+    """The value as an `int`, or -1 if it is not a whole number."""
+    try:
+        return int(value) if int(value) == value else -1
+    except (TypeError, ValueError, OverflowError):
+        return -1
+
+
+def _shown(value: Any) -> str:
+    return reprlib.repr(value.tolist() if hasattr(value, "tolist") else value)

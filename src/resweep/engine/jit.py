@@ -1,0 +1,172 @@
+"""Everything that knows Numba, private parts included."""
+
+import pickle
+import re
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from types import FunctionType
+from typing import Any
+
+import numba
+import numba.experimental.function_type  # lets compiled code take a function as an argument
+from llvmlite.binding import get_host_cpu_name
+from numba.core.caching import FunctionCache
+from numba.extending import typeof_impl
+from numba.types import WrapperAddressProtocol
+from tqdm import tqdm
+
+from resweep.engine.digest import digest
+from resweep.errors import UserError, is_users_file
+from resweep.paths import PACKAGE
+
+# Reference counting (`_nrt`) would take most of a step's time.
+_KERNEL_FLAGS = {"nogil": True, "_nrt": False, "boundscheck": True, "error_model": "numpy"}
+_CALLEE_FLAGS = {
+    "forceinline": True,
+    "error_model": "numpy",
+    "no_cpython_wrapper": True,
+    "no_cfunc_wrapper": True,
+}
+_CAUSES = {
+    r"NRT|Only accept returning of array": "it makes an array or a list. Make that in `create`, "
+    "or in a helper marked @compiled(allocates=True)",
+    r"Untyped global name ('\w+')": r"\1 is undefined, or is a function that needs @compiled",
+    r"iadd\(int64, none\)": "`learn` must return the number of backups that it made",
+}
+
+_callees: dict[FunctionType, Any] = {}
+"""What Numba calls in place of each function marked `@compiled`."""
+
+
+@typeof_impl.register(FunctionType)  # type: ignore[untyped-decorator]
+def _type_of_function(function: FunctionType, context: Any) -> Any:
+    if "numba_flags" not in vars(function):
+        return typeof_impl.dispatch(object)(function, context)
+    if function not in _callees:
+        _callees[function] = numba.njit(function, **_CALLEE_FLAGS, **vars(function)["numba_flags"])
+    return numba.typeof(_callees[function])
+
+
+class Compiled:
+    """A kernel in Numba's hands."""
+
+    def __init__(self, function: Callable[..., Any], name: str, key: str | None) -> None:
+        # Numba's cache misses edits to other files, so the key goes into the file's name.
+        # So does the processor: two processes that add to one file can swap its entries.
+        function.__qualname__ = f"kernel_{digest(key, get_host_cpu_name())}"
+        self._dispatcher = numba.njit(function, **_KERNEL_FLAGS)
+        self._dispatcher._cache = self._cache = _Cache(function, name, on_disk=key is not None)
+
+    def __call__(self, *arguments: Any) -> Any:
+        try:
+            return self._dispatcher(*arguments)
+        except Exception as error:
+            if type(error).__module__.startswith("numba"):
+                raise UserError(_explain(str(error))) from None
+            raise
+
+    @property
+    def is_ready(self) -> bool:
+        return bool(self._dispatcher.signatures) or self._cache.has_a_file
+
+    def prepare(self, *arguments: Any) -> Any:
+        types = tuple(map(numba.typeof, arguments))
+        self._dispatcher.compile(types)
+        return self._dispatcher.overloads[types]
+
+    def pointer(self, example: tuple[Any, ...], used: bool) -> "_Pointer":
+        return _Pointer(self, example, used)
+
+
+class _Pointer(WrapperAddressProtocol):  # type: ignore[misc]
+    def __init__(self, kernel: Compiled, example: tuple[Any, ...], used: bool) -> None:
+        self._kernel, self._example = kernel, example
+        self._signature = numba.int64(*map(numba.typeof, example))
+        self._type = numba.types.FunctionType(self._signature)
+        self._address = 0 if used else 1  # Numba refuses 0
+
+    def __call__(self, *arguments: Any) -> Any:
+        return self._kernel(*arguments)
+
+    def __wrapper_address__(self) -> int:
+        if not self._address:
+            result = self._kernel.prepare(*self._example)
+            name = result.fndesc.llvm_cfunc_wrapper_name
+            self._address = result.library.get_pointer_to_function(name)
+        return self._address
+
+    def signature(self) -> Any:
+        return self._signature
+
+
+typeof_impl.register(_Pointer)(lambda pointer, context: pointer._type)
+
+
+class _Cache:
+    """Numba's disk cache. Numba calls it just before and just after it compiles, under its lock."""
+
+    def __init__(self, function: Callable[..., Any], name: str, on_disk: bool) -> None:
+        self._name, self._disk = name, None
+        with suppress(RuntimeError):  # no folder can be written: compile each time
+            self._disk = _Disk(function) if on_disk else None
+
+    @property
+    def has_a_file(self) -> bool:
+        return bool(self._disk) and Path(self._disk._cache_file._index_path).exists()  # type: ignore[union-attr]
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        if self._disk and (found := self._disk.load_overload(signature, context)):
+            return found
+        tqdm.write(f"Compiling {self._name}.", file=sys.stderr, nolock=True)
+        for function in list(_callees):  # a user's may have frozen a value that has since changed
+            if PACKAGE not in Path(function.__code__.co_filename).parents:
+                del _callees[function]
+        return None
+
+    def save_overload(self, signature: Any, result: Any) -> None:
+        if re.search(r"numba_get_(np|py)_random_state", result.library.get_llvm_str()):
+            raise UserError(
+                "the agent's compiled code draws from np.random or random, so its runs would not "
+                "repeat. Draw from its `rng`, with kit.uniform, kit.normal and the like."
+            )
+        if self._disk:
+            with suppress(OSError, TypeError, pickle.PicklingError):  # it is compiled next time
+                self._disk.save_overload(signature, result)
+
+
+class _Disk(FunctionCache):  # type: ignore[misc]
+    def _index_key(self, signature: Any, codegen: Any) -> Any:
+        return str(signature), codegen.magic_tuple()
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        try:
+            found = super().load_overload(signature, context)
+        except Exception:  # a damaged file can raise anything
+            with suppress(OSError):
+                self.flush()
+            return None
+        if not found or str(found.signature.args) != str(tuple(signature)):
+            return None
+        # The stored types name the classes of an earlier import.
+        return found._replace(signature=found.signature.replace(args=signature))
+
+
+def _explain(report: str) -> str:
+    """Numba's many-screen report in two lines: the user's line, the cause and a way forward."""
+    report = re.sub(r"\x1b\[[0-9;]*m", "", report)
+    places = re.findall(
+        r'File "([^"]+)", line (\d+)|(?:at|from) ((?:/|\w:).+?\.py) \((\d+)\)', report
+    )
+    spots = [(a or c, b or d) for a, b, c, d in places if is_users_file(a or c)]
+    where = "{}, line {}".format(*spots[0]) if spots else "the agent"
+    innermost = re.split(r"Failed in nopython mode pipeline.*\n", report)[-1]
+    cause = " ".join(re.split(r"\n\s*\n(?!\s*>>>)", innermost.strip())[0].split())[:300]
+    for sign, meaning in _CAUSES.items():
+        if found := re.search(sign, report):
+            cause = found.expand(meaning)
+    return (
+        f"{where} cannot be compiled: {cause.rstrip('.')}.\n"
+        "With compile=false the same code runs as plain Python."
+    )

@@ -1,0 +1,79 @@
+"""Other processes on this machine, for work that holds Python's lock: plain agents, and Numba."""
+
+import signal
+from collections.abc import Callable
+from concurrent.futures import wait
+from typing import Any, Self
+
+from resweep.experiment.blocks import Block
+from resweep.experiment.jobs import Piece, Site
+from resweep.experiment.modules import searching
+from resweep.experiment.trainer import Failures, Trainer
+from resweep.experiment.warm_up import warm_up
+
+_POLL = 0.02  # seconds
+
+_trainers: list[Trainer] = []
+_latest: dict[tuple[str, ...], Block] = {}
+"""In a worker: its one trainer, and the block that it last rebuilt."""
+
+
+class NotNeededError(Exception):
+    """The wait for a worker was given up."""
+
+
+class Worker:
+    """One process. It starts when it is first given work, and is killed at the end of `with`."""
+
+    def __init__(self, site: Site) -> None:
+        self._site = site
+        self._pool: Any = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._pool:
+            self._pool.shutdown(kill_workers=True)
+
+    def warm_up(self, block: Block, needed: Callable[[], bool]) -> None:
+        """Compile the block's code, or load it. What is compiled goes to Numba's disk cache."""
+        self._call(_warm_up, block, needed)
+
+    def work(self, block: Block, needed: Callable[[], bool]) -> Failures:
+        return self._call(_work, block, needed)
+
+    def _call(self, function: Callable[..., Any], block: Block, needed: Callable[[], bool]) -> Any:
+        from loky import ProcessPoolExecutor
+
+        self._pool = self._pool or ProcessPoolExecutor(1, initializer=_leave_ctrl_c_to_the_parent)
+        future = self._pool.submit(function, self._site, Piece.of(block))
+        while not wait([future], _POLL).done:
+            if not needed():
+                raise NotNeededError
+        return future.result()
+
+
+def _leave_ctrl_c_to_the_parent() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+
+def _rebuilt(site: Site, piece: Piece) -> Block:
+    if tuple(piece.keys) not in _latest:
+        _latest.clear()
+        _latest[tuple(piece.keys)] = site.rebuild([piece])[0]
+    return _latest[tuple(piece.keys)]._replace(runs=piece.runs)
+
+
+def _warm_up(site: Site, piece: Piece) -> None:
+    block = _rebuilt(site, piece)
+    with searching(site.code_folders):
+        warm_up(block)
+
+
+def _work(site: Site, piece: Piece) -> Failures:
+    block = _rebuilt(site, piece)
+    _trainers[:] = _trainers or [Trainer(site.store, compile=True)]
+    with searching(site.code_folders):
+        _trainers[0].work(block)
+    return _trainers[0].failures

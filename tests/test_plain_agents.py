@@ -26,7 +26,7 @@ def test_a_fixed_policy_by_hand(run):
 
 def test_what_the_class_is_given_and_in_what_order(run):
     body = """
-    def __init__(self, task, rng, **options): self.note("init", task.horizon, task.discount, options)
+    def __init__(self, task, rng, **rest): self.note("init", task.horizon, task.discount, rest)
     def begin(self, state): self.note("begin", state)
     def learn(self, step): self.note(*step); return 7
     def told(self, notice): self.note("told", notice.state, notice.task.stochastic)

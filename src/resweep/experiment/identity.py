@@ -100,7 +100,8 @@ def _first_memory(options: Options, task: Task) -> tuple[str, set[str]]:
     """A digest of the memory that an agent starts with, and the files read to make it."""
     if not isinstance(options, Agent):
         return "", set()
-    sandbox = Sandbox(set(), "key")
+    reads: set[str] = set()
+    sandbox = Sandbox(reads.add, "key")
     try:
         # What np.empty leaves in an array would differ each time.
         with sandbox, mock.patch.multiple(np, empty=np.zeros, empty_like=np.zeros_like):
@@ -108,8 +109,8 @@ def _first_memory(options: Options, task: Task) -> tuple[str, set[str]]:
                 options.before_change().first_memory(task, stream("key")), task
             )
     except (Exception, SystemExit) as error:  # the run will fail too, and say where
-        return type(error).__name__, sandbox.reads
-    return Fingerprinter(_home(options))(options.state_of(memory)), sandbox.reads
+        return type(error).__name__, reads
+    return Fingerprinter(_home(options))(options.state_of(memory)), reads
 
 
 def _named_files(options: Options, code: Fingerprinter) -> Iterator[str]:

@@ -1,8 +1,9 @@
 """One run: an agent's way through the phases. The compiled loop does the work within each."""
 
 import copy
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -42,14 +43,17 @@ class Run:
         compile: bool = True,
         unroll: bool = False,
         stop: Flags | None = None,
+        on_read: Callable[[Cell, str], None] = lambda cell, file: None,
     ) -> None:
-        """`unroll` asks for faster code that serves this number of actions alone."""
+        """`unroll` asks for faster code that serves this number of actions alone.
+
+        `on_read` hears of each file that a user's code reads.
+        """
         self.cell, self.number, self.compile, self.unroll = cell, number, compile, unroll
         self.stop = np.zeros(1, np.bool_) if stop is None else stop
         self.agent, self.phase, self.task = cell.agent.before_change(), 0, cell.worlds.task
         self.clock, self.stage = new_clock(), self._fixed_stage()
-        self.reads: set[str] = set()
-        """The files that a user's code has read."""
+        self._on_read = on_read
         self._streams = [stream(cell.protocol.seed, number, use) for use in ("world", "agent")]
         self._worlds_met = {self.stage.digest}
         self._rows: list[Records] = []
@@ -128,7 +132,7 @@ class Run:
         other.cell = cell
         for name in "memory", "clock", "_streams":
             setattr(other, name, copy.deepcopy(getattr(self, name)))
-        for name in "reads", "_worlds_met", "_rows", "_logged", "_notes":
+        for name in "_worlds_met", "_rows", "_logged", "_notes":
             setattr(other, name, getattr(self, name).copy())
         return other
 
@@ -190,7 +194,9 @@ class Run:
     def _new_sandbox(self) -> AbstractContextManager[None]:
         if not self.cell.keys.users_parts:
             return nullcontext()
-        return Sandbox(self.reads, self.cell.protocol.seed, self.number, self.phase)
+        return Sandbox(
+            partial(self._on_read, self.cell), self.cell.protocol.seed, self.number, self.phase
+        )
 
     def _logger(self, logged: Floats) -> Callback | None:
         agent, memory, names = self.agent, self.memory, self.cell.agent.logs

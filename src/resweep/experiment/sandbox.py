@@ -4,6 +4,7 @@ import os
 import random
 import sys
 import threading
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from types import FrameType
@@ -32,9 +33,9 @@ class Sandbox:
     They are global, so one thread at a time is inside a sandbox.
     """
 
-    def __init__(self, reads: set[str], *names: object) -> None:
-        """Files that are read are added to `reads`. The names decide the seed."""
-        self.reads, self._names = reads, names
+    def __init__(self, on_read: Callable[[str], None], *names: object) -> None:
+        """`on_read` is called with each file as it is opened. The names decide the seed."""
+        self.on_read, self._names = on_read, names
         self._states: list[Any] = []
 
     def __enter__(self) -> None:
@@ -77,7 +78,7 @@ def _on_event(event: str, arguments: tuple[Any, ...]) -> None:
     source = OUTSIDE if event in _OUTSIDE_EVENTS else _file_read(event, arguments, caller)
     if source and _is_users_doing(caller):
         for sandbox in _open[-1:]:
-            sandbox.reads.add(source)
+            sandbox.on_read(source)
 
 
 def _file_read(event: str, arguments: tuple[Any, ...], caller: FrameType) -> str | None:

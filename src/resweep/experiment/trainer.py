@@ -70,7 +70,12 @@ class Trainer:
             return
         try:
             shared = Run(
-                cells[0], number, compile=self.compile, unroll=block.unroll, stop=self.stop
+                cells[0],
+                number,
+                compile=self.compile,
+                unroll=block.unroll,
+                stop=self.stop,
+                on_read=self._check_read,
             )
             self._running[id(block)] = shared
             shared.train_phase()
@@ -82,7 +87,6 @@ class Trainer:
                 run = shared if cell is cells[0] else shared.fork(cell)
                 self._running[id(block)] = run
                 unsaved[cell].append(run.finish())
-                self._check_reads(cell, run.reads)
             except (Exception, SystemExit) as error:
                 self._fail(block, [cell], number, error)
             self._running.pop(id(block), None)
@@ -100,12 +104,11 @@ class Trainer:
         for cell in cells:
             self.failures.setdefault(cell.key, message + lines)
 
-    def _check_reads(self, cell: Cell, reads: set[str]) -> None:
-        for source in sorted(reads):
-            if source == OUTSIDE:
-                self._doubt(cell, f"uses {OUTSIDE}")
-            elif source not in cell.keys.files:
-                self._doubt(cell, f"reads {source} in mid-run, and not as it starts")
+    def _check_read(self, cell: Cell, source: str) -> None:
+        if source == OUTSIDE:
+            self._doubt(cell, f"uses {OUTSIDE}")
+        elif source not in cell.keys.files:
+            self._doubt(cell, f"reads {source} in mid-run, and not as it starts")
 
     def _check_unchanged(self, cell: Cell) -> None:
         for file, stamp in cell.keys.files.items():

@@ -110,8 +110,10 @@ def test_an_exported_world_changes_on_schedule_across_resets():
         return [env.step(action) for action in route][-1][1:]
 
     assert episode(seed=0) == (0, False, False, {"phase": 0})
-    assert episode(seed=0) == (1, True, False, {"phase": 1})
+    assert episode() == (1, True, False, {"phase": 1})
     assert episode(options={"restart": True}) == (0, False, False, {"phase": 0})
+    assert episode(seed=1, options={"restart": False}) == (1, True, False, {"phase": 1})
+    assert episode(seed=1) == (0, False, False, {"phase": 0})
 
 
 def test_the_horizon_truncates_and_episodes_count():
@@ -124,5 +126,5 @@ def test_the_horizon_truncates_and_episodes_count():
 
 
 def test_there_and_back():
-    back = imported("resweep/Diagonal-v0", "env.horizon=20")
+    back = imported("resweep/Diagonal-v0")
     assert resweep.optimal_return(back) == pytest.approx(resweep.optimal_return(resweep.world()))

@@ -1,33 +1,32 @@
 """Gymnasium environments that publish their outcome table, as worlds."""
 
 import warnings
-from collections import Counter, defaultdict
+from collections.abc import Iterator
 from typing import Any, cast
 
 import gymnasium
 import numpy as np
 from gymnasium.spaces import Discrete
 from pydantic import Field
-from scipy.special import rel_entr
 
 from resweep.engine.records import Floats
 from resweep.errors import UserError
 from resweep.worlds.base import Change, Env
+from resweep.worlds.gym_probe import AnyEnv, Probe, sampled_starts, too_far
 from resweep.worlds.view import View
 from resweep.worlds.world import World, check_size
 
 DEFAULT_HORIZON = 1000
-PROBE_STEPS = 20_000
 PROBE_RESETS = 500
 START_SAMPLES = 20_000
-SURPRISE = 25.0
-"""A frequency is refused if its chance is below exp(-SURPRISE), by Chernoff's bound."""
-
-AnyEnv = gymnasium.Env[Any, Any]
+ROUNDING = 0.005
+"""How far a chance that is written with two decimals may be off."""
+MOST_ROUNDING = 0.025
+"""How far a sum of rounded chances may be from 1."""
 
 
 class Gym(Env):
-    """Any environment with discrete spaces whose `unwrapped.P` lists each pair's outcomes."""
+    """Any environment with discrete spaces whose table `P` lists each pair's outcomes."""
 
     id: str = Field(description="The registered name; `module:Name-v0` imports the module first.")
     kwargs: dict[str, Any] = Field(description="Arguments for `gymnasium.make`.")
@@ -39,10 +38,9 @@ class Gym(Env):
                 self._make() as env,
                 self._make() as twin,
             ):
-                world = _read(env).checked()
-                if _outcomes(env) != _outcomes(twin):
+                if _read(env).digest() != _read(twin).digest():
                     raise UserError("its table differs each time it is made. Fix it in env.kwargs.")
-                _probe(env, world)
+                world = world_of(env, self.horizon)
         except UserError as error:
             raise UserError(f"env.id={self.id} cannot be used: {error}") from None
         return world
@@ -67,69 +65,84 @@ class GymArguments(Change):
         return {"kwargs": {**cast(Gym, env).kwargs, **self.kwargs}}
 
 
-def _outcomes(env: AnyEnv) -> list[list[Any]]:
+def world_of(env: AnyEnv, horizon: int | None = None) -> World:
+    """The checked world of an environment, which this seeds and steps, and leaves open.
+
+    `horizon` takes the place of the environment's own time limit.
+    """
+    with warnings.catch_warnings(action="ignore"):
+        world = _read(env)
+        world = world.replace(start=_start(env, world.n_states)).checked()
+        probe = Probe(env, world)
+        probe.check_table()
+        horizon = horizon or probe.time_limit(_stated_limits(env)) or DEFAULT_HORIZON
+    rewards, counts = np.unique(world.reward[world.prob > 0], return_counts=True)
+    idle_reward = float(rewards[counts.argmax()])
+    return world.replace(horizon=horizon, idle_reward=idle_reward, view=_view(env, world)).checked()
+
+
+def _layers(env: AnyEnv) -> Iterator[AnyEnv]:
+    """The wrappers from the outside in, and then the environment itself."""
+    yield env
+    if isinstance(env, gymnasium.Wrapper):
+        yield from _layers(env.env)
+
+
+def _read(env: AnyEnv) -> World:
+    """The outermost table, as a world whose start and horizon are yet to be found."""
     states, actions = env.observation_space, env.action_space
-    table = getattr(env.unwrapped, "P", None)
-    if table is None:
-        raise UserError("it publishes no outcome table (`unwrapped.P`).")
+    if not env.has_wrapper_attr("P"):
+        raise UserError("it publishes no outcome table (`P`), nor does any of its wrappers.")
     if not all(isinstance(space, Discrete) and space.start == 0 for space in (states, actions)):
         raise UserError("its states and actions must be Discrete, and count from 0.")
     n_states, n_actions = int(cast(Any, states).n), int(cast(Any, actions).n)
     check_size(n_states, n_actions, 1)
+    table = env.get_wrapper_attr("P")
     try:
-        return [[table[state][action] for action in range(n_actions)] for state in range(n_states)]
-    except (LookupError, TypeError):
-        raise UserError("its table lacks an entry `P[state][action]` for some pair.") from None
+        outcomes = [[table[s][a] for a in range(n_actions)] for s in range(n_states)]
+        world = World.from_outcomes(outcomes, 0, DEFAULT_HORIZON)
+    except (LookupError, TypeError, ValueError):
+        raise UserError(
+            "for each pair, `P[state][action]` must list outcomes as "
+            "(probability, next state, reward, terminated)."
+        ) from None
+    return world.replace(prob=_unrounded(world.prob))
 
 
-def _read(env: AnyEnv) -> World:
-    outcomes = _outcomes(env)
-    limit = env.spec.max_episode_steps if env.spec else None
-    world = World.from_outcomes(outcomes, _start(env, len(outcomes)), limit or DEFAULT_HORIZON)
-    rewards, counts = np.unique(world.reward[world.prob > 0], return_counts=True)
-    return world.replace(idle_reward=float(rewards[counts.argmax()]), view=_view(env, world))
+def _unrounded(chances: Floats) -> Floats:
+    """Scale each distribution (the last axis) that misses a sum of 1 only through rounding."""
+    total = chances.sum(-1, keepdims=True)
+    allowed = np.minimum(ROUNDING * np.count_nonzero(chances, -1, keepdims=True), MOST_ROUNDING)
+    rounded = (abs(total - 1) > 1e-12) & (abs(total - 1) < allowed - 1e-6)
+    return chances / np.where(rounded, total, 1)
 
 
 def _start(env: AnyEnv, n_states: int) -> Floats:
     """The published start distribution, checked against `reset`; failing that, an estimate."""
-    published = getattr(env.unwrapped, "initial_state_distrib", None)
-    env.reset(seed=0)
-    samples = PROBE_RESETS if published is not None else START_SAMPLES
-    seen = np.bincount([env.reset()[0] for _ in range(samples)], minlength=n_states) / samples
-    if published is None:
-        return seen
-    if np.shape(published) != seen.shape or _too_far(seen, np.asarray(published), samples):
-        raise UserError("its `reset` does not match its `initial_state_distrib`.")
-    return np.asarray(published, float)
+    name = "initial_state_distrib"
+    if env.has_wrapper_attr(name) and env.get_wrapper_attr(name) is not None:
+        published = _unrounded(np.array(env.get_wrapper_attr(name), float, ndmin=1))
+        seen = sampled_starts(env, n_states, PROBE_RESETS)
+        if published.shape == seen.shape and not too_far(seen, published, PROBE_RESETS):
+            return published
+        # Beneath a wrapper with a table of its own, it may well be about other states.
+        if _depth(env, name) <= _depth(env, "P"):
+            raise UserError(f"its `reset` does not match its `{name}`.")
+    return sampled_starts(env, n_states, START_SAMPLES)
 
 
-def _probe(env: AnyEnv, world: World) -> None:
-    """Walk the real environment, least-tried action first, and compare it with the table."""
-    seen: dict[tuple[int, int], Counter[tuple[int, float, bool]]] = defaultdict(Counter)
-    visits: Counter[int] = Counter()
-    state = int(env.reset(seed=0)[0])
-    for _ in range(PROBE_STEPS):
-        action = (visits[state] + state) % world.n_actions
-        visits[state] += 1
-        after, reward, terminated, truncated, _ = env.step(action)
-        seen[state, action][int(after), float(reward), bool(terminated)] += 1
-        state = int(env.reset()[0] if terminated or truncated else after)
-    for pair, counts in seen.items():
-        for (after, reward, terminated), count in counts.items():
-            same = (world.next[pair] == after) & (world.terminal[pair] == terminated)
-            same &= abs(world.reward[pair] - reward) <= 1e-6 * abs(reward)
-            listed = min(world.prob[pair][same].sum(), 1.0)
-            if _too_far(count / counts.total(), listed, counts.total()):
-                raise UserError(
-                    "its table does not match its `step`. In state {}, action {} ".format(*pair)
-                    + f"gave state {after}, reward {reward:g}, terminated={terminated} in {count} "
-                    f"of {counts.total()} tries; the table gives that a chance of {listed:.3g}."
-                )
+def _depth(env: AnyEnv, name: str) -> int:
+    return next(depth for depth, layer in enumerate(_layers(env)) if hasattr(layer, name))
 
 
-def _too_far(seen: Any, listed: Any, samples: int) -> bool:
-    divergence = rel_entr(seen, listed) + rel_entr(1 - seen, np.maximum(1 - listed, 0))
-    return bool(np.any(samples * divergence > SURPRISE))
+def _stated_limits(env: AnyEnv) -> list[int]:
+    """As registered, as `TimeLimit` wrappers keep it, and as our exported worlds publish it."""
+    stated = (
+        getattr(holder, name, None)
+        for holder in (env.spec, *_layers(env))
+        for name in ("max_episode_steps", "_max_episode_steps")
+    )
+    return [int(limit) for limit in stated if isinstance(limit, int | np.integer)]
 
 
 def _view(env: AnyEnv, world: World) -> View:

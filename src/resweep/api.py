@@ -64,9 +64,9 @@ def load(*folders: str | Path) -> "Results":
 
 def save(results: "Results", folder: str | Path) -> None:
     """Write the folder that the command line would, report and all."""
-    from resweep.studies.saving import write_folder
+    from resweep.studies.saving import save_in
 
-    write_folder(results, Path(folder))
+    save_in(results, Path(folder))
 
 
 def plan(*overrides: str, config_dir: Folders = (), **options: Any) -> Plan:

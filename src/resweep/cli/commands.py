@@ -2,6 +2,10 @@
 
 import sys
 from argparse import Namespace
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import chain
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from resweep.cli.arguments import COMMANDS
@@ -12,6 +16,7 @@ from resweep.experiment.plan import Plan, as_yaml
 
 if TYPE_CHECKING:
     from resweep.config.launch import Launch
+    from resweep.files import Output
 
 
 def experiment(options: Namespace) -> int:
@@ -53,8 +58,9 @@ def tune(options: Namespace) -> int:
     from resweep.studies.tuning import tune_agents
 
     launch = _launch(composer, lines)
-    tuned = tune_agents(plan, composer, launch.compute)
-    write_folder(tuned.results, launch.folder, tuned.write)
+    with _results_folder(launch, plan, tuned=True) as output:
+        tuned = tune_agents(plan, composer, launch.compute)
+        write_folder(tuned.results, output, tuned.write)
     printing.tuning(tuned)
     return printing.results(tuned.results, launch.folder)
 
@@ -84,24 +90,23 @@ def report(options: Namespace) -> int:
     from resweep import api
     from resweep.analysis.tables import ranking_table, render, summary_table
     from resweep.cli import printing
-    from resweep.studies.saving import write_folder
+    from resweep.studies.saving import report_on
 
     if len(options.folders) > 1 and not (options.out or options.table):
         raise UserError("merging needs --out FOLDER, or --table.")
-    results = api.load(*options.folders)
+    folder = options.out or options.folders[0]
+    only_reads = options.table and not options.out
+    results = api.load(*options.folders) if only_reads else report_on(options.folders, folder)
     if options.table:
         print(render((ranking_table if options.ranking else summary_table)(results), options.table))
-    if options.out or not options.table:
-        folder = options.out or options.folders[0]
-        results.manifest.settings = results.manifest.settings.model_copy(update={"plot": True})
-        write_folder(results, folder, redraw=[folder] == options.folders)
-        if not options.table:
-            printing.results(results, folder.absolute())
+    else:
+        printing.results(results, folder.absolute())
     return 0
 
 
 def rerun(options: Namespace) -> int:
     from resweep.analysis.folder import read_manifest
+    from resweep.files import MANIFEST
 
     composer, lines = _request(options)
     manifest = read_manifest(options.folder)
@@ -109,21 +114,25 @@ def rerun(options: Namespace) -> int:
     plan = manifest.plan(composer.code_folders, settings)
     if any(cell.key != entry.key for cell, entry in zip(plan.cells, manifest.cells, strict=True)):
         _note("the code or a file has changed since these results were made; rows may differ.")
-    return _run(plan, composer, lines)
+    return _run(plan, composer, lines, inputs=[options.folder, options.folder / MANIFEST])
 
 
 def replay(options: Namespace) -> int:
     from resweep import api
-    from resweep.replay.output import write_replay
+    from resweep.files import claim
+    from resweep.replay.output import NAMES, write_replay
     from resweep.replay.trace import pick_cell, trace_run
 
     results = api.load(options.folder)
     cell = pick_cell(results.manifest, options.overrides)
     folders = Composer(options.config_dir).code_folders
-    trace = trace_run(results, cell, options.run, options.phase, options.at, folders)
     name = f"replay-{results.manifest.cells[cell].key[:8]}-run{options.run}"
     out = (options.out or options.folder / name).absolute()
-    print(write_replay(trace, out))
+    with claim(out, "replay") as output:
+        output.expect(NAMES)
+        trace = trace_run(results, cell, options.run, options.phase, options.at, folders)
+        account = write_replay(trace, output)
+    print(account)
     print(f"\nPictures and tables: {out}")
     return 0
 
@@ -155,24 +164,39 @@ def _request(options: Namespace) -> tuple[Composer, list[str]]:
 
 def _launch(composer: Composer, lines: list[str], multirun: bool = True) -> "Launch":
     from resweep.config.launch import Launch
-    from resweep.files import MANIFEST, check_writable
 
-    launch = Launch(composer, lines, multirun)
-    check_writable(launch.folder)
-    if (launch.folder / MANIFEST).exists():
-        _note(f"these results will replace the earlier ones in {launch.folder}.")
-    return launch
+    return Launch(composer, lines, multirun)
 
 
-def _run(plan: Plan, composer: Composer, lines: list[str], multirun: bool = True) -> int:
+@contextmanager
+def _results_folder(
+    launch: "Launch", plan: Plan, inputs: Sequence[Path] = (), *, tuned: bool = False
+) -> Iterator["Output"]:
+    from resweep.files import claim
+    from resweep.studies.saving import inputs_of, result_names
+
+    with claim(launch.folder, "results") as output:
+        kept = chain(inputs, inputs_of(launch.composer, [plan]))
+        output.expect(result_names(plan, tuned=tuned), kept)
+        yield output
+
+
+def _run(
+    plan: Plan,
+    composer: Composer,
+    lines: list[str],
+    multirun: bool = True,
+    inputs: Sequence[Path] = (),
+) -> int:
     plan.check_size()
     from resweep.cli import printing
     from resweep.studies.execute import execute
     from resweep.studies.saving import write_folder
 
     launch = _launch(composer, lines, multirun or len(plan.cells) > 1)
-    results = execute(plan, printing.announced(launch.compute))
-    write_folder(results, launch.folder)
+    with _results_folder(launch, plan, inputs) as output:
+        results = execute(plan, printing.announced(launch.compute))
+        write_folder(results, output)
     return printing.results(results, launch.folder)
 
 

@@ -91,7 +91,7 @@ class Composer:
         if self.study and self.study.parent not in self.folders:
             self.folders.append(self.study.parent)
         self.root = root
-        self._files: dict[object, Tree] = {}
+        self._files: dict[tuple[str | None, str | None], Tree] = {}
         self._merged: dict[tuple[tuple[str, str], ...], tuple[Tree, dict[str, str]]] = {}
 
     @classmethod
@@ -119,6 +119,12 @@ class Composer:
         near = [f / part for f in self.folders for part in ("", *GROUPS[:3], "..")]
         found = (str(folder.resolve()) for folder in [*near, Path.cwd()] if folder.is_dir())
         return list(dict.fromkeys(found))
+
+    @property
+    def files_read(self) -> list[Path]:
+        """Every file of the user's from which a config may have come so far."""
+        files = [folder / f"{name}.yaml" for name, _ in self._files for folder in self.folders]
+        return [self.study, *files] if self.study else files
 
     def parse(self, lines: Sequence[str]) -> list[Override]:
         return OverridesParser.create(self.loader).parse_overrides(list(lines))

@@ -24,6 +24,7 @@ from resweep.experiment.plan import Plan, make_cells
 from resweep.experiment.runner import Failures, compute
 from resweep.experiment.settings import Settings
 from resweep.experiment.store import Store
+from resweep.files import new_subfolder
 
 DEFAULT_JOBS = 32
 EXTRAS = {"joblib": "joblib", "submitit_slurm": "slurm", "submitit_local": "slurm"}
@@ -81,10 +82,10 @@ class Launch:
         )
         with hydra_errors():
             with read_write(self.config.hydra):
-                self.config.hydra.sweep.dir = str(self.folder / "jobs")
+                self.config.hydra.sweep.dir = str(logs := new_subfolder(self.folder, "jobs"))
             context = HydraContext(self.composer.loader, Callbacks(self.config))
             launcher = Plugins.instance().instantiate_launcher(context, task, self.config)
-            print(f"Waiting for {len(shares)} jobs. Logs: {self.folder / 'jobs'}", file=sys.stderr)
+            print(f"Waiting for {len(shares)} jobs. Logs: {logs}", file=sys.stderr)
             try:
                 returns = launcher.launch([[f"job={job}"] for job in range(len(shares))], 0)
                 return {key: why for each in returns for key, why in each.return_value.items()}

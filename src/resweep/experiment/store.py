@@ -52,7 +52,8 @@ class Store:
     def files(self) -> list[Path]:
         """The store's own files, and nothing else that lies in its folder."""
         keys = "[0-9a-f]" * 32
-        return [*self.root.glob(f"{keys}/*.run"), *self.root.glob(f"{keys}/*.part")]
+        ours = re.compile(rf"{_NAME.pattern}|{keys}\.part")
+        return [file for file in self.root.glob(f"{keys}/*") if ours.fullmatch(file.name)]
 
     def clear(self) -> None:
         for file in self.files():

@@ -1,11 +1,9 @@
 """A replay's folder and its account in words."""
 
-from pathlib import Path
-
 import polars as pl
 
 from resweep.analysis.tables import write_csv
-from resweep.files import written_whole
+from resweep.files import Output
 from resweep.replay.animation import save_animation
 from resweep.replay.beliefs import Beliefs, Move, likeliest_move
 from resweep.replay.drawing import draw_beliefs, draw_steps, when
@@ -13,12 +11,14 @@ from resweep.replay.trace import Event, Trace
 from resweep.worlds.world import World
 
 MOST_EVENTS = 10
+NAMES = ("beliefs.png", "adaptation.gif", "pairs.csv", "events.csv", "replay.txt")
+"""The files that every replay has."""
 
 
-def write_replay(trace: Trace, folder: Path) -> str:
+def write_replay(trace: Trace, output: Output) -> str:
     """Write the pictures and tables. Returns the account, which is also replay.txt."""
     text = _account(trace)
-    with written_whole(folder) as aside:
+    with output.writing() as aside:
         draw_beliefs(trace).savefig(aside / "beliefs.png", dpi=130)
         for beliefs in trace.moments:
             if beliefs.values is None:

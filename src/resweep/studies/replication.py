@@ -14,9 +14,11 @@ from resweep.config.grid import Axes
 from resweep.config.planning import make_plan
 from resweep.config.sources import read_yaml
 from resweep.errors import UserError, choices
-from resweep.files import check_writable, written_whole
+from resweep.experiment.plan import Plan
+from resweep.files import claim
 from resweep.paths import BUILT_IN
 from resweep.studies.execute import Compute, compute_here, fill_store, gather
+from resweep.studies.saving import inputs_of
 
 
 def run_together(
@@ -27,15 +29,27 @@ def run_together(
     compute: Compute = compute_here,
 ) -> Iterator[Results]:
     """Several experiments, which share their training. Each is gathered when its turn comes."""
+    return _results(_plans(composer, names, overrides, extra), compute)
+
+
+def _plans(
+    composer: Composer, names: Sequence[str], overrides: Sequence[str], extra: Axes | None = None
+) -> list[Plan]:
     plans = [make_plan(composer, [f"experiment={n}", *overrides], extra=extra) for n in names]
     for plan in plans:
         plan.check_size()
+    return plans
+
+
+def _results(plans: Sequence[Plan], compute: Compute = compute_here) -> Iterator[Results]:
     failures = fill_store(plans, compute)
-    for plan in plans:
-        results = gather(plan, failures)
-        for name, why in results.failures.items():
-            raise UserError(f"in {plan.name}, the cell {name} failed: {why}")
-        yield results
+    return (_whole(gather(plan, failures)) for plan in plans)
+
+
+def _whole(results: Results) -> Results:
+    for name, why in results.failures.items():
+        raise UserError(f"in {results.manifest.name}, the cell {name} failed: {why}")
+    return results
 
 
 def draw_figures(
@@ -49,32 +63,39 @@ def draw_figures(
     for name in set(names) - set(known):
         raise UserError(f"there is no figure {name}. {choices(name, known)}")
     names = names or _lists()["figures"]
-    check_writable(out)
-    claims = []
-    with written_whole(out) as aside:
-        for name, results in zip(names, run_together(composer, names, overrides), strict=True):
-            save_results(results, aside / name)
-            claims.append(results.claims)
-        write_csv(pl.concat(claims), aside / "claims.csv")
+    plans, claims = _plans(composer, names, overrides), []
+    pictures = [f"{name}.{form}" for name in names for form in ("png", "pdf")]
+    with claim(out, "figures", adding=True) as output:
+        output.expect([*pictures, "claims.csv"], inputs_of(composer, plans))
+        finished = _results(plans)
+        with output.writing() as aside:
+            for name, results in zip(names, finished, strict=True):
+                save_results(results, aside / name)
+                claims.append(results.claims)
+            write_csv(pl.concat(claims), aside / "claims.csv")
     return pl.concat(claims)
 
 
 def vary_assumptions(composer: Composer, overrides: Sequence[str], out: Path) -> pl.DataFrame:
     """Retest the paper's claims under each assumption. Returns a row for each, as text."""
     study = _lists()["assumptions"]
-    check_writable(out)
+
+    def plans(*lines: str) -> list[Plan]:
+        return _plans(composer, study["figures"], [*study["always"], *lines, *overrides])
+
     tables = []
-    for assumption, lines in study["variants"].items():
-        print(f"{assumption} ...", file=sys.stderr)
-        each = run_together(composer, study["figures"], [*study["always"], *lines, *overrides])
-        claims = pl.concat(results.claims for results in each)
-        tables.append(claims.select(pl.lit(assumption).alias("assumption"), pl.all()))
-    with written_whole(out) as aside:
-        write_csv(pl.concat(tables), aside / "claims.csv")
+    with claim(out, "assumptions") as output:
+        output.expect(["claims.csv"], inputs_of(composer, plans()))
+        for assumption, lines in study["variants"].items():
+            print(f"{assumption} ...", file=sys.stderr)
+            claims = pl.concat(results.claims for results in _results(plans(*lines)))
+            tables.append(claims.select(pl.lit(assumption).alias("assumption"), pl.all()))
+        with output.writing() as aside:
+            write_csv(pl.concat(tables), aside / "claims.csv")
     rows = []
     for table in tables:
         failed = table.filter(~pl.col("holds")).select("figure", "claim", "value").iter_rows()
-        text = "; ".join(f"{figure}: {claim} ({number(value)})" for figure, claim, value in failed)
+        text = "; ".join(f"{figure}: {words} ({number(value)})" for figure, words, value in failed)
         rows.append((table["assumption"][0], f"{table['holds'].sum()} of {len(table)}", text))
     return pl.DataFrame(rows, ["assumption", "hold", "claims that fail (value)"], orient="row")
 

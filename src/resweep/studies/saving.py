@@ -1,36 +1,100 @@
 """Putting results in a folder."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
-from resweep.analysis.folder import write_pictures, write_tables
+from resweep.analysis.folder import read_folder, read_manifest, write_pictures, write_tables
+from resweep.analysis.labels import competitor
+from resweep.analysis.merge import merge
 from resweep.analysis.results import Results
-from resweep.files import MANIFEST, written_whole
+from resweep.config.composer import Composer
+from resweep.errors import UserError
+from resweep.experiment.manifest import Manifest
+from resweep.experiment.plan import Plan
+from resweep.files import MANIFEST, Output, claim
 
-OURS = (
-    *("curves.parquet", "runs.parquet", "summary.csv", "ranking.csv", "comparisons.csv"),
-    *("claims.csv", "curves.png", "curves.pdf", "ranking.png", "ranking.pdf", "report.html"),
-    *("tuning.csv", "tuned.yaml", "sensitivity.png", "sensitivity.pdf"),
-)
-"""Files that results may have. All of them go when other results take the folder."""
+DATA = (MANIFEST, "curves.parquet", "runs.parquet")
+"""The files from which a folder's results are read."""
+
+
+def result_names(source: Plan | Manifest, *, tuned: bool = False) -> list[str]:
+    """The files that these results will have."""
+    settings, names = source.settings, [*DATA, "summary.csv"]
+    if _has_rivals(source):
+        names += ["ranking.csv", "comparisons.csv"]
+    if settings.claims or (tuned and settings.tune.recheck):
+        names += ["claims.csv"]
+    if settings.plot:
+        names += _picture_names(source)
+    if tuned:
+        names += ["tuning.csv", "tuned.yaml"]
+        names += ["sensitivity.png", "sensitivity.pdf"] * settings.plot
+    return names
+
+
+def inputs_of(composer: Composer, plans: Sequence[Plan]) -> Iterator[Path]:
+    """The YAML files that were read, and any file that an option may name."""
+    yield from composer.files_read
+    words = {word for plan in plans for cell in plan.cells for word in _words(cell.config)}
+    for folder in composer.code_folders:
+        yield from (Path(folder, word) for word in words)
 
 
 def write_folder(
-    results: Results,
-    folder: Path,
-    extras: Callable[[Path], None] | None = None,
-    *,
-    redraw: bool = False,
+    results: Results, output: Output, extras: Callable[[Path], None] | None = None
 ) -> None:
-    """Write results in place of any earlier ones. `redraw` renews only a folder's pictures."""
-    with written_whole(folder) as aside:
+    """Write results in place of any earlier ones."""
+    with output.writing() as aside:
         if results.manifest.settings.plot:
             write_pictures(results, aside)
-        if redraw:
-            return
         write_tables(results, aside)
         if extras:
             extras(aside)
-        if (folder / MANIFEST).exists():
-            for stale in (MANIFEST, *OURS):
-                (folder / stale).unlink(missing_ok=True)
+
+
+def save_in(results: Results, folder: Path) -> None:
+    """Write finished results. If the folder is already theirs, its tuning files stay."""
+    with claim(folder, "results", adding=_is_home_of(results, folder)) as output:
+        output.expect(result_names(results.manifest))
+        write_folder(results, output)
+
+
+def report_on(folders: Sequence[Path], out: Path) -> Results:
+    """Merge the folders into `out`, with pictures. If it is the one folder, only draw it again."""
+    in_place = all(folder.exists() and out.exists() and out.samefile(folder) for folder in folders)
+    with claim(out, "results", adding=in_place) as output:
+        results = merge([read_folder(folder) for folder in folders])
+        manifest = results.manifest
+        manifest.settings = manifest.settings.model_copy(update={"plot": True})
+        names = _picture_names(manifest) if in_place else result_names(manifest)
+        output.expect(names, (folder / name for folder in folders for name in DATA))
+        with output.writing() as aside:
+            write_pictures(results, aside)
+            if not in_place:
+                write_tables(results, aside)
+    return results
+
+
+def _is_home_of(results: Results, folder: Path) -> bool:
+    try:
+        return read_manifest(folder) == results.manifest
+    except (UserError, OSError):
+        return False
+
+
+def _has_rivals(source: Plan | Manifest) -> bool:
+    return len({competitor(cell.labels) for cell in source.cells}) > 1
+
+
+def _picture_names(source: Plan | Manifest) -> list[str]:
+    ranking = ["ranking.png", "ranking.pdf"] * _has_rivals(source)
+    return ["curves.png", "curves.pdf", "report.html", *ranking]
+
+
+def _words(config: Any) -> Iterator[str]:
+    if isinstance(config, str):
+        yield config
+    elif isinstance(config, dict | list):
+        for inner in config.values() if isinstance(config, dict) else config:
+            yield from _words(inner)

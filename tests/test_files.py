@@ -306,6 +306,17 @@ def test_with_no_record_untouched_files_are_still_ours(folders, folder, kind, la
             assert can_replace(folder, kind, file.name) == verdict, file
 
 
+def test_with_no_record_and_no_times_edits_still_show(folders):
+    edits = {
+        "summary.csv": Path("tuned/summary.csv").read_text() + "looks odd\n",
+        "tuned.yaml": "agent_settings:\n  dyna_q:\n    alpha: 0.7\n",
+    }
+    for name, text in edits.items():
+        write(f"tuned/{name}", text)
+    unrecord("tuned")
+    assert not any(can_replace("tuned", "results", name) for name in edits)
+
+
 def test_a_manifest_vouches_only_for_what_its_command_wrote(folders):
     added = {"tuned.yaml", "tuning.csv", "curves.png"}
     for name in added:

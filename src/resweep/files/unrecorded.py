@@ -4,10 +4,14 @@ Each command writes one file last, and that file vouches for the others. A file 
 command writes its name, it looks as ours do, and it has not been modified since.
 """
 
+import csv
 import json
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Any
+
+import yaml
 
 from resweep.files.record import MANIFEST, Entry, Kind, Record, is_plain_file
 from resweep.paths import BUILT_IN
@@ -35,6 +39,7 @@ _MARKS = {
 }
 """What is found in the two ends of each file."""
 _END = 65_536
+_UNREADABLE = (OSError, ValueError, LookupError, TypeError, AttributeError)
 
 
 def infer_record(folder: Path) -> Record:
@@ -81,9 +86,22 @@ def _results(file: Path) -> list[str]:
             names += ["claims.csv"]
         if settings["plot"]:
             names += ["report.html", *_pictures("curves", "ranking")]
-        return names + (["tuning.csv", "tuned.yaml", *_pictures("sensitivity")] if tuned else [])
-    except (OSError, ValueError, LookupError, TypeError, AttributeError):
+        if tuned:
+            names += ["tuning.csv", *_pictures("sensitivity")]
+            names += ["tuned.yaml"] * _names_the_winners(file.parent / "tuned.yaml", manifest)
+        return names
+    except _UNREADABLE:
         return []
+
+
+def _names_the_winners(file: Path, manifest: Any) -> bool:
+    """Whether tuned.yaml, which users like to edit, still has the options that were run."""
+    ran = {cell["labels"]["agent"]: cell["config"]["agent"] for cell in manifest["cells"]}
+    try:
+        chosen = yaml.safe_load(file.read_bytes())["agent_settings"]
+        return chosen.keys() == ran.keys() and all(chosen[a].items() <= ran[a].items() for a in ran)
+    except (*_UNREADABLE, yaml.YAMLError):
+        return False
 
 
 def _pictures(*stems: str) -> list[str]:
@@ -107,4 +125,13 @@ def _marked(file: Path) -> bool:
         stream.seek(max(len(head), file.stat().st_size - _END))
         ends = head + stream.read()
     mark = next(mark for pattern, mark in _MARKS.items() if file.match(pattern))
-    return re.search(mark, ends, re.DOTALL) is not None
+    return bool(re.search(mark, ends, re.DOTALL)) and (file.suffix != ".csv" or _is_table(file))
+
+
+def _is_table(file: Path) -> bool:
+    """Whether every row is as wide as the header, which a note that was added is not."""
+    with file.open(encoding="utf-8", errors="replace", newline="") as stream:
+        try:
+            return len({len(row) for row in csv.reader(stream)}) == 1
+        except csv.Error:
+            return False

@@ -1,8 +1,9 @@
 # PYTHON names the interpreter that builds .venv. ARGS passes overrides: make figures ARGS=seed=1
 PYTHON ?= python3
 BIN := .venv/bin
+LOWEST := .venv/lowest
 
-.PHONY: setup figures assumptions test lint bench docs
+.PHONY: setup figures assumptions test test-lowest lint bench docs
 
 setup: .venv/.installed
 
@@ -22,6 +23,14 @@ figures assumptions: setup
 
 test: .venv/.with-dev
 	$(BIN)/python -m pytest -n 2 --dist loadfile $(ARGS)
+
+# A quick part of the tests, on the lowest version of each dependency that pyproject.toml allows.
+test-lowest: .venv/.with-dev
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(LOWEST)
+	$(BIN)/uv pip install --quiet --python $(LOWEST) --resolution lowest-direct \
+		--editable . --requirements pyproject.toml --extra joblib --extra slurm --extra test
+	NUMBA_CACHE_DIR=$(CURDIR)/$(LOWEST)/numba $(LOWEST)/bin/python -m pytest -n 2 --dist loadfile \
+		@.ci/quick-tests $(ARGS)
 
 lint: .venv/.with-dev
 	$(BIN)/ruff check .

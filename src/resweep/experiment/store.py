@@ -68,8 +68,9 @@ class Store:
         """The store's own files, and nothing else that lies in its folder."""
         key = "[0-9a-f]" * 32
         folders = key, f"uncached-{key}/{key}"  # a command that was killed leaves the second kind
-        patterns = (f"{folder}/*.{kind}" for folder in folders for kind in ("run", "part"))
-        return [file for pattern in patterns for file in self.root.glob(pattern)]
+        ours = re.compile(rf"{_NAME.pattern}|{key}\.part")
+        found = (file for folder in folders for file in self.root.glob(f"{folder}/*"))
+        return [file for file in found if ours.fullmatch(file.name)]
 
     def clear(self) -> None:
         for file in self.files():

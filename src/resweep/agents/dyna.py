@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from pydantic import Field
 
 from resweep.agents.base import Agent, Alpha, Epsilon, Gamma, PlanningSteps, Task
@@ -17,21 +16,23 @@ from resweep.agents.parts.model import (
     new_model,
     observe,
 )
-from resweep.agents.parts.values import Values, move_toward, new_values, sample_target
+from resweep.agents.parts.sampler import Sampler, drawn, new_sampler, sample
+from resweep.agents.parts.values import (
+    Values,
+    move_toward,
+    move_toward_unchecked,
+    new_values,
+    sample_target,
+)
 from resweep.engine.compiler import compiled
 from resweep.engine.loop import Step
-from resweep.engine.random import BLOCK, Rng, fill_below
-from resweep.engine.records import Records, record
-
-_BLOCK = record(left="i8", drawn_from="i8")
+from resweep.engine.random import Rng
 
 
 class Dyna(NamedTuple):
     values: Values
     model: Model
-    draws: NDArray[np.uint32]
-    """Pairs to plan with, drawn a block ahead. They are drawn again if the model grows."""
-    block: Records
+    sampler: Sampler
     alpha: float
     epsilon: float
     kappa: float
@@ -46,39 +47,23 @@ def bonus(kappa: float, steps_untried: int) -> float:
 
 
 @compiled(checked=False)
-def _plan(memory: Dyna, time: int, rng: Rng) -> None:
-    """Back up pairs drawn uniformly from the model. The indices are the model's own: no checks."""
-    q, model, n_known = memory.values.q, memory.model, memory.model.n_known[0]
-    to_do, block = memory.planning_steps, memory.block[0]
-    left = int(block.left) if block.drawn_from == n_known else 0
-    while to_do:
-        count = min(to_do, BLOCK)
-        if left < count:
-            fill_below(rng, n_known, memory.draws)
-            left = BLOCK
-        to_do, left = to_do - count, left - count
-        for i in range(left, left + count):
-            head = 1 + int(memory.draws[np.uint64(i)])
-            edge = model.edges[head]
-            pair, untried_for = edge.pair, time - edge.stamp
-            target = estimate_unchecked(model, memory.values, head)
-            target += bonus(memory.kappa, untried_for)
-            if memory.alpha != 1:  # at 1 the old value plays no part, and need not be waited for
-                target = q[pair] + memory.alpha * (target - q[pair])
-            q[pair] = target
-    block.left, block.drawn_from = left, n_known
-
-
-@compiled
 def learn(memory: Dyna, step: Step, rng: Rng) -> int:
+    """Steps (d) to (f) of the book's box. Dyna-Q is the case of kappa = 0."""
     values, model = memory.values, memory.model
+    # (d) Q-learning on the real step.
     move_toward(values, step.pair, sample_target(values, step, model.gamma), memory.alpha)
+    # (e) Learn the model. Dyna-Q+ takes an untried action to stay put and pay 0.
     if memory.plans_untried and head_of(model, step.pair) == NO_EDGE:
-        for action in range(len(values.actions)):  # self-loops that pay 0, last tried at step 0
+        for action in range(len(values.actions)):
             observe(model, step.pair - step.action + action, 0.0, step.state, False, 0.0)
     observe(model, step.pair, step.reward, step.next, step.terminated, 1.0)
     model.edges[head_of(model, step.pair)].stamp = step.time
-    _plan(memory, step.time, rng)
+    # (f) Plan with pairs drawn from the model.
+    for place in sample(memory.sampler, model, memory.planning_steps, rng):
+        edge = drawn(memory.sampler, place)
+        pair, untried_for = model.edges[edge].pair, step.time - model.edges[edge].stamp
+        target = estimate_unchecked(model, values, edge) + bonus(memory.kappa, untried_for)
+        move_toward_unchecked(values, pair, target, memory.alpha)
     return 1 + memory.planning_steps
 
 
@@ -102,8 +87,7 @@ class DynaQ(Agent):
         return Dyna(
             values=new_values(task.n_states, task.n_actions),
             model=new_model(task, self.gamma, self.model, self.rewards),
-            draws=np.zeros(BLOCK, np.uint32),
-            block=np.zeros(1, _BLOCK),
+            sampler=new_sampler(self.planning_steps),
             alpha=self.alpha,
             epsilon=self.epsilon,
             kappa=0.0,

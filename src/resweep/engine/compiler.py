@@ -9,6 +9,8 @@ import numpy as np
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+_SWITCHED_OFF = os.environ.get("NUMBA_DISABLE_JIT") == "1"
+
 
 @overload
 def compiled(function: Function, /) -> Function: ...
@@ -39,7 +41,7 @@ class Kernel:
         self.function, self.name, self.key = function, name, key
 
     def __call__(self, *arguments: Any, compile: bool = True) -> Any:
-        if not compile or _switched_off():
+        if not compile or _SWITCHED_OFF:
             with np.errstate(all="ignore"):  # random streams overflow by design
                 return self.function(*arguments)
         return self._compiled(*arguments)
@@ -47,19 +49,18 @@ class Kernel:
     @property
     def is_ready(self) -> bool:
         """Whether it can be called with no wait for the compiler."""
-        return _switched_off() or self._compiled.is_ready
+        return _SWITCHED_OFF or self._compiled.is_ready
 
     def prepare(self, *arguments: Any) -> None:
         """Compile it for such arguments, without calling it."""
-        if not _switched_off():
+        if not _SWITCHED_OFF:
             self._compiled.prepare(*arguments)
 
-    def pointer(self, *example: Any, used: bool = True) -> Callable[..., int]:
-        """This kernel as an argument for another, which calls it without compiling it again.
-
-        It must return a whole number. One that is not `used` is never compiled.
-        """
-        return self if _switched_off() else self._compiled.pointer(example, used)
+    def address(self, *example: Any) -> int:
+        """Where it lies once compiled for such arguments. It must return a whole number."""
+        address = id(self) if _SWITCHED_OFF else self._compiled.address(*example)
+        _at[address] = self
+        return address
 
     @cached_property
     def _compiled(self) -> Any:
@@ -68,5 +69,9 @@ class Kernel:
         return Compiled(self.function, self.name, self.key)
 
 
-def _switched_off() -> bool:
-    return os.environ.get("NUMBA_DISABLE_JIT") == "1"
+_at: dict[int, Kernel] = {}
+
+
+def call_at(address: int, arguments: tuple[Any, ...]) -> int:
+    """Call a kernel by its address. Compiled code can do so without compiling that kernel again."""
+    return _at[address](*arguments)

@@ -1,6 +1,5 @@
 """The greedy policy's expected return: ties shared equally, nothing learned."""
 
-from collections.abc import Callable
 from functools import cache
 
 import numpy as np
@@ -13,8 +12,6 @@ from resweep.engine.flow import chain_return
 from resweep.engine.random import below, scramble
 from resweep.engine.records import signed
 from resweep.engine.table import OUTCOME, Table, draw_outcome, draw_start, starts_from
-
-Evaluate = Callable[[Evaluator, Table, int], int]
 
 
 def evaluate(evaluator: Evaluator, table: Table, t: int) -> int:
@@ -95,5 +92,5 @@ IDLE = new_evaluator(ONE_STATE, 0, 1.0, 1.0)
 
 
 @cache
-def compiled_evaluate(used: bool) -> Evaluate:
-    return EVALUATION.pointer(IDLE, ONE_STATE, 0, used=used)
+def evaluation_address() -> int:
+    return EVALUATION.address(IDLE, ONE_STATE, 0)

@@ -22,7 +22,17 @@ BATCH = 64
 """The most states that are asked for at once."""
 _LAST_DIGITS = 4e-15
 
-NODE = record(payoff="f8", links_end="i8", known="i8", state="u4", depth="u4")
+_WIDEST_BAND, _MOST_SCRATCH = 400, 8_000_000
+
+NODE = record(
+    payoff="f8",  # the expected reward of a step from here
+    links_end="i8",  # its links follow those of the node before
+    known="i8",  # the length of the chain before it was linked
+    state="u4",
+    depth="u4",
+    value="f8",  # these two are for elimination
+    first_column="i8",
+)
 LINK = record(prob="f8", node="u4")
 PROGRESS = record(
     result="f8",
@@ -69,6 +79,7 @@ def new_evaluator(table: Table, episodes: int, optimal: float, top_reward: float
     fades = math.inf if table.discount == 1 else math.log(negligible) / math.log(table.discount)
     n_states = len(table.outcomes) // (table.width * table.n_actions)
     n_nodes = 0 if episodes else n_states
+    band = min(n_nodes * min(2 * n_nodes, _WIDEST_BAND), _MOST_SCRATCH) * (fades < table.horizon)
     return Evaluator(
         episodes,
         reach=math.ceil(min(table.horizon, fades)),
@@ -81,7 +92,7 @@ def new_evaluator(table: Table, episodes: int, optimal: float, top_reward: float
         marks=np.zeros(n_states, np.int64),
         nodes=np.empty(n_nodes, NODE),
         links=np.empty(n_nodes * table.n_actions * table.width, LINK),
-        scratch=np.empty(2 * n_nodes),
+        scratch=np.empty(2 * n_nodes + band),
         progress=np.zeros(1, PROGRESS),
     )
 

@@ -3,24 +3,42 @@
 import numpy as np
 
 from resweep.engine.compiler import compiled
+from resweep.engine.elimination import band_of, solve
 from resweep.engine.evaluator import Evaluator
 from resweep.engine.table import Table
+
+_ELIMINATION_IS_QUICKER = 40
+"""A step of one node's flow takes about as long as this many entries of the band."""
 
 
 @compiled(checked=False)
 def chain_return(evaluator: Evaluator, table: Table) -> float:
+    """By whichever method is quicker. Which one depends on the chain alone, so rows repeat."""
+    count, pays = evaluator.progress[0].nodes, False
+    for index in range(count):
+        pays |= evaluator.nodes[index].payoff != 0
+    if not pays:
+        return 0.0
+    if evaluator.reach < table.horizon:  # the discount ends an episode before the horizon does
+        back, ahead = band_of(evaluator)
+        fits = count * (back + ahead + 1) <= len(evaluator.scratch)
+        if fits and back * ahead < _ELIMINATION_IS_QUICKER * evaluator.reach:
+            return solve(evaluator, table, back, ahead)
+    return _flow(evaluator, table)
+
+
+@compiled(checked=False)
+def _flow(evaluator: Evaluator, table: Table) -> float:
     """Push the discounted chance of being in each node forward, a step at a time."""
     nodes, links, count = evaluator.nodes, evaluator.links, evaluator.progress[0].nodes
     masses, arriving = evaluator.scratch[:count], evaluator.scratch[count : 2 * count]
-    pays = False
     for index in range(count):
-        pays |= nodes[index].payoff != 0
         masses[index] = arriving[index] = 0.0
     starts = table.eval_starts.cumulative
     for index in range(len(starts)):
         masses[index] = starts[index] - (starts[index - 1] if index else 0.0)
     total, low, high = 0.0, 0, len(starts)  # all mass lies in nodes[low:high]
-    for _ in range(evaluator.reach if pays else 0):
+    for _ in range(evaluator.reach):
         new_low, new_high, alive = count, 0, 0.0
         link = nodes[low - 1].links_end if low else 0
         for index in range(low, high):

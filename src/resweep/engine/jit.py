@@ -10,13 +10,14 @@ from types import FunctionType
 from typing import Any
 
 import numba
-import numba.experimental.function_type  # lets compiled code take a function as an argument
+from llvmlite import ir
 from llvmlite.binding import get_host_cpu_name
+from numba.core import cgutils
 from numba.core.caching import FunctionCache
-from numba.extending import typeof_impl
-from numba.types import WrapperAddressProtocol
+from numba.extending import lower_builtin, type_callable, typeof_impl
 from tqdm import tqdm
 
+from resweep.engine.compiler import call_at
 from resweep.engine.digest import digest
 from resweep.errors import UserError, is_users_file
 from resweep.paths import PACKAGE
@@ -76,32 +77,20 @@ class Compiled:
         self._dispatcher.compile(types)
         return self._dispatcher.overloads[types]
 
-    def pointer(self, example: tuple[Any, ...], used: bool) -> "_Pointer":
-        return _Pointer(self, example, used)
+    def address(self, *example: Any) -> int:
+        result = self.prepare(*example)
+        return result.library.get_pointer_to_function(result.fndesc.llvm_cfunc_wrapper_name)
 
 
-class _Pointer(WrapperAddressProtocol):  # type: ignore[misc]
-    def __init__(self, kernel: Compiled, example: tuple[Any, ...], used: bool) -> None:
-        self._kernel, self._example = kernel, example
-        self._signature = numba.int64(*map(numba.typeof, example))
-        self._type = numba.types.FunctionType(self._signature)
-        self._address = 0 if used else 1  # Numba refuses 0
-
-    def __call__(self, *arguments: Any) -> Any:
-        return self._kernel(*arguments)
-
-    def __wrapper_address__(self) -> int:
-        if not self._address:
-            result = self._kernel.prepare(*self._example)
-            name = result.fndesc.llvm_cfunc_wrapper_name
-            self._address = result.library.get_pointer_to_function(name)
-        return self._address
-
-    def signature(self) -> Any:
-        return self._signature
+# Numba's own functions as arguments would take 15 microseconds at each entry to a kernel.
+type_callable(call_at)(lambda context: lambda address, arguments: numba.int64)
 
 
-typeof_impl.register(_Pointer)(lambda pointer, context: pointer._type)
+@lower_builtin(call_at, numba.int64, numba.types.BaseTuple)  # type: ignore[untyped-decorator]
+def _call_at(context: Any, builder: Any, signature: Any, given: Any) -> Any:
+    address, arguments = given[0], cgutils.unpack_tuple(builder, given[1])
+    kind = ir.FunctionType(address.type, [argument.type for argument in arguments])
+    return builder.call(builder.inttoptr(address, kind.as_pointer()), arguments)
 
 
 class _Cache:

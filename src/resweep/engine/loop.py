@@ -6,8 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from resweep.engine.callbacks import Callback, answer
-from resweep.engine.compiler import compiled
-from resweep.engine.evaluation import Evaluate
+from resweep.engine.compiler import call_at, compiled
 from resweep.engine.evaluator import Evaluator
 from resweep.engine.random import Rng
 from resweep.engine.records import Flags, Ints, Records, record, signed
@@ -84,12 +83,14 @@ def make_loop(hooks: Hooks) -> Callable[..., None]:
         checkpoints: Ints,
         rows: Records,
         stop: Flags,
-        evaluated: bool,
         evaluator: Evaluator,
-        evaluate: Evaluate,
+        evaluate: int,
         log: Callback | None,
     ) -> None:
-        """Train up to each checkpoint in turn, and fill its row. Returns early if `stop` is set."""
+        """Train up to each checkpoint in turn, and fill its row. Returns early if `stop` is set.
+
+        `evaluate` is the address of the evaluator's code, or 0 for no evaluation.
+        """
         clock = clocks[0]
         state, age = int(clock.state), int(clock.age)
         for i in range(len(checkpoints)):
@@ -127,8 +128,8 @@ def make_loop(hooks: Hooks) -> Callable[..., None]:
             clock.state, clock.age = state, age
             if stop[0]:
                 return
-            while evaluated:
-                asked = evaluate(evaluator, table, checkpoints[i])
+            while evaluate:
+                asked = call_at(evaluate, (evaluator, table, checkpoints[i]))
                 if asked == 0:
                     break
                 for place in range(asked):
@@ -140,7 +141,7 @@ def make_loop(hooks: Hooks) -> Callable[..., None]:
             row = rows[i]
             row.episodes, row.steps, row.reward = clock.episodes, clock.steps, clock.reward
             row.backups, row.terminations = clock.backups, clock.terminations
-            row.eval_return = evaluator.progress[0].result if evaluated else np.nan
+            row.eval_return = evaluator.progress[0].result if evaluate else np.nan
             if log is not None:
                 answer(log(i))
 

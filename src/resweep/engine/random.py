@@ -59,11 +59,9 @@ def below(rng: Rng, n: int) -> int:
 
 @compiled(checked=False)
 def fill_below(rng: Rng, n: int, draws: NDArray[np.uint32]) -> None:
-    """`BLOCK` draws from 0 to `n - 1` at once, two from each 64 bits, in a loop that vectorises."""
-    if len(draws) < BLOCK:
-        raise IndexError("an array is shorter than a block of draws")
+    """An even number of draws from 0 to `n - 1`, two from each 64 bits. The loop vectorises."""
     position = rng[0]
-    for i in range(BLOCK // 2):
+    for i in range(len(draws) // 2):
         position += _STRIDE
         drawn = scramble(position)
         draws[2 * i] = _scale(drawn & np.uint64(0xFFFFFFFF), n)

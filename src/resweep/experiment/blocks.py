@@ -12,7 +12,9 @@ from resweep.experiment.cell import Cell
 from resweep.experiment.stage import BUDGET
 from resweep.experiment.store import Store
 
-UNROLL_FROM = 1000  # runs
+# A job is long if it makes very many backups, or has many runs that are not tiny.
+_MUCH, _SOME, _MANY_RUNS = 10**8, 10**6, 1000
+_STEPS_IN_AN_EPISODE = 20
 
 
 class Block(NamedTuple):
@@ -67,9 +69,18 @@ def _with_unrolling(blocks: list[Block]) -> list[Block]:
         return type(block.cells[0].agent.before_change()), block.cells[0].worlds.task.n_actions
 
     runs: Counter[object] = Counter()
+    work: Counter[object] = Counter()
     for block in blocks:
         runs[kind(block)] += block.size
-    return [block._replace(unroll=runs[kind(block)] >= UNROLL_FROM) for block in blocks]
+        work[kind(block)] += len(block.runs) * sum(map(_backups, block.cells))
+    long = {each for each in runs if work[each] >= (_MUCH if runs[each] < _MANY_RUNS else _SOME)}
+    return [block._replace(unroll=kind(block) in long) for block in blocks]
+
+
+def _backups(cell: Cell) -> int:
+    """A rough count for one run."""
+    steps = 1 if cell.protocol.schedule.unit == "steps" else _STEPS_IN_AN_EPISODE
+    return steps * sum(phase.length for phase in cell.phases) * cell.agent.backups_per_step
 
 
 def split(blocks: list[Block], pieces_each: int) -> list[Block]:

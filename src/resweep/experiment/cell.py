@@ -56,7 +56,7 @@ class Cell:
     def name(self) -> str:
         return name_of(self.labels)
 
-    @property
+    @cached_property
     def is_evaluated(self) -> bool:
         return self.protocol.eval.mode != "none" and self.agent.has_values
 

@@ -3,7 +3,6 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from cachetools import cached
 
 from resweep.agents.base import Agent
 from resweep.engine.compiler import Kernel
@@ -22,9 +21,18 @@ _by_key: dict[str, Kernel] = {}
 """A file that is imported again, unchanged, finds its kernel here."""
 
 
-@cached({}, key=lambda agent, memory, *variant: (type(agent), type(memory), *variant))
+_by_kind: dict[object, Loop] = {}
+"""This holds for one plan: by the next, a class may refer to other values."""
+forget_loops = _by_kind.clear
+
+
 def loop_for(agent: Agent, memory: Any, *variant: object) -> Loop:
     """`variant` is whatever else decides the types of the loop's arguments."""
+    kind = type(agent), type(memory), variant
+    return _by_kind.get(kind) or _by_kind.setdefault(kind, _new_loop(agent, memory, variant))
+
+
+def _new_loop(agent: Agent, memory: Any, variant: object) -> Loop:
     hooks, fingerprinter = agent.hooks(), Fingerprinter(type(agent).__module__)
     name = "the loop for plain agents" if agent.is_plain else agent.class_name()
     try:  # Numba builds the values of globals into the code, so they count too

@@ -9,7 +9,7 @@ import yaml
 from resweep.errors import UserError, describe
 from resweep.experiment.cell import Cell, Config, Labels, name_of
 from resweep.experiment.identity import identity_of
-from resweep.experiment.kernels import loop_for
+from resweep.experiment.kernels import forget_loops
 from resweep.experiment.modules import searching
 from resweep.experiment.phases import MisfitError
 from resweep.experiment.settings import Settings
@@ -43,7 +43,7 @@ class Plan:
 def make_cells(configs: Iterable[tuple[Labels, Config]], code_folders: list[str]) -> list[Cell]:
     """Check every cell. The first fault is raised, naming its cell if there are several."""
     entries, cells = list(configs), []
-    for forget in forget_stages, identity_of.cache_clear, loop_for.cache_clear:
+    for forget in forget_stages, identity_of.cache_clear, forget_loops:
         forget()  # files and code may have been edited since the last plan
     with searching(code_folders, afresh=True):
         for labels, config in entries:

@@ -1,20 +1,20 @@
 """One run: an agent's way through the phases. The compiled loop does the work within each."""
 
 import copy
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from resweep.agents.base import Notice
+from resweep.agents.base import Agent, Notice
 from resweep.agents.parts import find, with_parts
 from resweep.agents.parts.events import Events
 from resweep.agents.parts.model import Model
-from resweep.agents.parts.values import Values, unrolled
+from resweep.agents.parts.values import UNROLL
 from resweep.engine.callbacks import Callback, CallbackError, callback
-from resweep.engine.evaluation import IDLE, compiled_evaluate
+from resweep.engine.evaluation import IDLE, evaluation_address
 from resweep.engine.evaluator import Evaluator, new_evaluator
 from resweep.engine.loop import BETWEEN_EPISODES, ROW, ActionError, new_clock
 from resweep.engine.random import stream
@@ -56,14 +56,13 @@ class Run:
         self._on_read = on_read
         self._streams = [stream(cell.protocol.seed, number, use) for use in ("world", "agent")]
         self._worlds_met = {self.stage.digest}
-        self._rows: list[Records] = []
-        self._logged: list[Floats] = []
-        self._notes: list[tuple[float, float, float, int]] = []
-        self._evaluator: Evaluator | None = None
-        self._sandbox = self._new_sandbox()
-        with self._sandbox:
-            self.memory: Any = self.agent.first_memory(self.task, self._streams[1])
-        self._begin_phase()
+        self._record = np.zeros(1, cell.record_type)
+        self._filled = 0
+        """How many of the record's rows."""
+        self._evaluator, self._events_before = IDLE, 0
+        self._sandbox: AbstractContextManager[None] = nullcontext()
+        self.memory: Any = None
+        self._begin_phase(self._start)
 
     @property
     def loop(self) -> Loop:
@@ -75,65 +74,49 @@ class Run:
         """In this phase so far."""
         return self._events_in_memory() - self._events_before
 
-    def advance(self, checkpoints: Ints) -> tuple[Records, Floats]:
-        """Train up to each `t` of this phase in turn. Returns the rows, and what was logged."""
+    def advance(self, checkpoints: Ints) -> Records:
+        """Train up to each `t` of this phase in turn. Returns a row for each, and records none."""
         rows = np.zeros(len(checkpoints), ROW)
-        logged = np.full((len(checkpoints), len(self.cell.agent.logs)), np.nan)
-        with self._sandbox if self.agent.is_plain else nullcontext(), self._explained():
-            self._evaluator = self._evaluator or self._new_evaluator()
-            self.loop.kernel(*self._arguments(checkpoints, rows, logged), compile=self.compile)
-        if self.stop[0]:
-            raise StoppedError
-        return rows, logged
+        self._train(checkpoints, rows, np.zeros((len(rows), len(self.cell.agent.logs))))
+        return rows
 
     def prepare(self) -> None:
-        """Compile what `advance` will call."""
+        """Compile this phase's loop."""
         nothing = np.zeros(0, np.int64), np.zeros(0, ROW), np.zeros(0)
-        self.loop.kernel.prepare(*self._arguments(*nothing))
+        self.loop.kernel.prepare(*self._arguments(*nothing, evaluate=0))
 
     def train_phase(self) -> None:
-        rows, logged = self.advance(self.cell.phases[self.phase].checkpoints)
+        checkpoints, record = self.cell.phases[self.phase].checkpoints, self._record
+        own = np.s_[0, self._filled : self._filled + len(checkpoints)]
+        self._train(checkpoints, record["rows"][own], record["logged"][own])
+        self._filled += len(checkpoints)
         stage, evaluated = self.stage, self.cell.protocol.eval.mode != "none"
         scale = (stage.random_return, stage.worst_return) if evaluated else (np.nan, np.nan)
-        self._rows.append(rows)
-        self._logged.append(logged)
-        self._notes.append((stage.optimal_return, *scale, self.n_events))
+        record["notes"][0, self.phase] = (stage.optimal_return, *scale, self.n_events)
 
     def next_phase(self) -> None:
-        """Change the world, and tell the agent if that makes it another."""
         self.phase += 1
-        old, phase = self.stage, self.cell.phases[self.phase]
-        fixed = self._fixed_stage() if phase.fixed else None
-        self._sandbox = self._new_sandbox()
-        with self._sandbox:
-            if self.phase == 1:
-                self.agent = self.cell.agent
-                self.memory = self.agent.inherit(self.memory, self.task)
-            self.stage = fixed or stage_of(phase.recipe(old.world, self.policy))
-            if self.stage.recipe.key != old.recipe.key:
-                check_same_size(old.world, self.stage.world)
-                self._tell()
-        self.clock[0].t = 0
-        self._begin_phase()
+        self.clock["t"] = 0
+        fixed = self._fixed_stage() if self.cell.phases[self.phase].fixed else None
+        self._begin_phase(partial(self._change, fixed))
 
     def finish(self) -> Records:
         """Train the phases after 0. Returns the run's record."""
         while self.phase + 1 < len(self.cell.phases):
             self.next_phase()
             self.train_phase()
-        record = np.zeros(1, self.cell.record_type)
-        record["rows"], record["logged"] = np.concatenate(self._rows), np.concatenate(self._logged)
-        record["notes"] = self._notes
-        return record
+        return self._record
 
     def fork(self, cell: Cell) -> "Run":
         """An independent copy at the end of phase 0, to go on as another cell that shares it."""
         other = copy.copy(self)
-        other.cell = cell
-        for name in "memory", "clock", "_streams":
-            setattr(other, name, copy.deepcopy(getattr(self, name)))
-        for name in "_worlds_met", "_rows", "_logged", "_notes":
-            setattr(other, name, getattr(self, name).copy())
+        other.cell, other._worlds_met = cell, self._worlds_met.copy()
+        other.memory, other.clock, other._streams = copy.deepcopy(
+            (self.memory, self.clock, self._streams)
+        )
+        other._record = np.zeros(1, cell.record_type)
+        for field, length in ("rows", self._filled), ("logged", self._filled), ("notes", 1):
+            other._record[field][0, :length] = self._record[field][0, :length]
         return other
 
     def values(self, state: int) -> list[float]:
@@ -145,14 +128,60 @@ class Run:
         least = least_tied(max(values))
         return next((action for action, value in enumerate(values) if value >= least), 0)
 
-    def _arguments(self, checkpoints: Ints, rows: Records, logged: Floats) -> tuple[Any, ...]:
-        by_steps, evaluated = self.cell.protocol.schedule.unit == "steps", self.cell.is_evaluated
+    def _train(self, checkpoints: Ints, rows: Records, logged: Floats) -> None:
+        evaluate = evaluation_address() if self.cell.is_evaluated else 0
+        if evaluate and self._evaluator is IDLE:
+            self._evaluator = self._new_evaluator()
+        arguments = self._arguments(checkpoints, rows, logged, evaluate)
+        try:
+            with self._sandbox if self.agent.is_plain else nullcontext():
+                self.loop.kernel(*arguments, compile=self.compile)
+        except CallbackError as error:
+            raise error.cause() from None
+        except ActionError:
+            raise UserError(
+                f"{self.agent.class_name()}.act returned {self.clock[0].bad_action:g}, "
+                f"which is out of range: the actions are 0 to {self.task.n_actions - 1}."
+            ) from None
+        if self.stop[0]:
+            raise StoppedError
+
+    def _arguments(
+        self, checkpoints: Ints, rows: Records, logged: Floats, evaluate: int
+    ) -> tuple[Any, ...]:
+        by_steps = self.cell.protocol.schedule.unit == "steps"
+        log = _logger(self.agent, self.memory, self.cell.agent.logs, logged)
         return (
             *(self.stage.table, self.memory, self.clock, *self._streams),
-            *(by_steps, checkpoints, rows, self.stop),
-            *(evaluated, self._evaluator or IDLE, compiled_evaluate(evaluated)),
-            self._logger(logged),
+            *(by_steps, checkpoints, rows, self.stop, self._evaluator, evaluate, log),
         )
+
+    def _begin_phase(self, make_memory: Callable[[], None]) -> None:
+        cell = self.cell
+        if cell.keys.users_parts:
+            on_read = partial(self._on_read, cell)
+            self._sandbox = Sandbox(on_read, cell.protocol.seed, self.number, self.phase)
+        unroll = UNROLL.set(self.unroll)
+        try:
+            with self._sandbox:
+                make_memory()
+        finally:
+            UNROLL.reset(unroll)
+        self._events_before, self._evaluator = self._events_in_memory(), IDLE
+
+    def _start(self) -> None:
+        self.memory = self.agent.first_memory(self.task, self._streams[1])
+
+    def _change(self, fixed: Stage | None) -> None:
+        """Change the world, and tell the agent if that makes it another."""
+        if self.phase == 1:
+            self.agent = self.cell.agent
+            self.memory = self.agent.inherit(self.memory, self.task)
+        old = self.stage
+        self.stage = fixed or stage_of(self.cell.phases[self.phase].recipe(old.world, self.policy))
+        if self.stage.recipe.key != old.recipe.key:
+            check_same_size(old.world, self.stage.world)
+            self._tell()
 
     def _fixed_stage(self) -> Stage:
         stage = stage_of(self.cell.worlds.recipes[self.phase])
@@ -174,12 +203,6 @@ class Run:
         if self.memory is None:
             raise UserError(f"{self.agent.class_name()}.told must return a memory.")
 
-    def _begin_phase(self) -> None:
-        if self.unroll:
-            self.memory = with_parts(self.memory, Values, unrolled)
-        self._events_before = self._events_in_memory()
-        self._evaluator = None if self.cell.is_evaluated else IDLE
-
     def _events_in_memory(self) -> int:
         events = find(self.memory, Events) if self.agent.event_names else None
         return int(events.total[0]) if events else 0
@@ -191,32 +214,16 @@ class Run:
         evaluator.seed[:] = stream(protocol.seed, self.number, "evaluation", self.phase)
         return evaluator
 
-    def _new_sandbox(self) -> AbstractContextManager[None]:
-        if not self.cell.keys.users_parts:
-            return nullcontext()
-        return Sandbox(
-            partial(self._on_read, self.cell), self.cell.protocol.seed, self.number, self.phase
-        )
 
-    def _logger(self, logged: Floats) -> Callback | None:
-        agent, memory, names = self.agent, self.memory, self.cell.agent.logs
+def _logger(agent: Agent, memory: Any, names: tuple[str, ...], logged: Floats) -> Callback | None:
+    """What the loop calls at each checkpoint. The agent of phase 0 may not log all the names."""
+    if names:
+        logged[:] = np.nan
 
-        def log(checkpoint: int) -> int:
-            for column, name in enumerate(names):
-                if name in agent.logs:  # another agent may be training in phase 0
-                    logged[checkpoint, column] = agent.logged(memory, name)
-            return 0
+    def log(checkpoint: int) -> int:
+        for column, name in enumerate(names):
+            if name in agent.logs:
+                logged[checkpoint, column] = agent.logged(memory, name)
+        return 0
 
-        return callback(log, int) if agent.logs else None
-
-    @contextmanager
-    def _explained(self) -> Iterator[None]:
-        try:
-            yield
-        except CallbackError as error:
-            raise error.cause() from None
-        except ActionError:
-            raise UserError(
-                f"{self.agent.class_name()}.act returned {self.clock[0].bad_action:g}, "
-                f"which is out of range: the actions are 0 to {self.task.n_actions - 1}."
-            ) from None
+    return callback(log, int) if agent.logs else None

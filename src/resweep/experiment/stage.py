@@ -63,13 +63,17 @@ _in_use: WeakValueDictionary[str, Stage] = WeakValueDictionary()
 _this_thread = threading.local()
 
 
+def stage_of(recipe: Recipe) -> Stage:
+    return _in_use.get(recipe.key) or _built(recipe)
+
+
 @cached(
     LRUCache(BUDGET, getsizeof=lambda stage: min(max(stage.world.prob.size, _LEAST), BUDGET)),
     key=lambda recipe: recipe.key,
     condition=threading.Condition(),
 )
-def stage_of(recipe: Recipe) -> Stage:
-    stage = _in_use[recipe.key] = _in_use.get(recipe.key) or Stage(recipe)
+def _built(recipe: Recipe) -> Stage:
+    stage = _in_use[recipe.key] = Stage(recipe)
     return stage
 
 
@@ -79,6 +83,6 @@ def hold(stages: list[Stage]) -> None:
 
 
 def forget_stages() -> None:
-    stage_of.cache_clear()
+    _built.cache_clear()
     _in_use.clear()
     hold([])

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from resweep.engine.compiler import Kernel
-from resweep.engine.evaluation import EVALUATION, IDLE, ONE_STATE
+from resweep.engine.evaluation import EVALUATION, ONE_STATE, evaluation_address
 from resweep.engine.induction import expected_return
 from resweep.experiment.blocks import Block
 from resweep.experiment.run import Run
@@ -37,7 +37,7 @@ def uncompiled(blocks: list[Block]) -> list[Block]:
 def warm_up(block: Block) -> None:
     if not block.cells:
         expected_return(ONE_STATE)
-        EVALUATION.prepare(IDLE, ONE_STATE, 0)
+        evaluation_address()
         return
     with suppress(Exception, SystemExit):  # its runs will fail too, and say why
         for run in _first_phases(block):

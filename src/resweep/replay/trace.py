@@ -117,7 +117,7 @@ def _replay_phase(run: Run, pauses: set[int], stored: pl.DataFrame) -> list[Beli
     for stop, part in zip(
         stops, np.split(times, np.searchsorted(times, stops[:-1], "right")), strict=True
     ):
-        parts.append(run.advance(part)[0])
+        parts.append(run.advance(part))
         if stop in pauses:
             beliefs.append(read_beliefs(run, stop, parts[-1]["eval_return"][-1], earlier_q))
         earlier_q = q_of(run)

@@ -1,5 +1,6 @@
 """A table of Q-values, and the choices that are greedy in it."""
 
+from contextvars import ContextVar
 from typing import NamedTuple
 
 import numpy as np
@@ -18,16 +19,16 @@ class Values(NamedTuple):
     """0, 1, 2, ..."""
 
 
+UNROLL = ContextVar("unroll", default=False)
+"""Whether new values are for faster code that serves their number of actions alone.
+
+A tuple's length is fixed at compile time, so loops over a tuple of actions unroll.
+"""
+
+
 def new_values(n_states: int, n_actions: int) -> Values:
-    return Values(np.zeros(n_states * n_actions), np.arange(n_actions))
-
-
-def unrolled(values: Values) -> Values:
-    """The same values, for faster code that serves this number of actions alone.
-
-    A tuple's length is fixed at compile time, so loops over the actions unroll.
-    """
-    return values._replace(actions=tuple(range(len(values.actions))))
+    actions = tuple(range(n_actions)) if UNROLL.get() else np.arange(n_actions)
+    return Values(np.zeros(n_states * n_actions), actions)
 
 
 @compiled
@@ -71,6 +72,12 @@ def move_toward(values: Values, pair: int, target: float, alpha: float) -> None:
     if pair < 0:
         raise IndexError("a pair is out of range")
     values.q[pair] += alpha * (target - values.q[pair])
+
+
+@compiled(checked=False)
+def move_toward_unchecked(values: Values, pair: int, target: float, alpha: float) -> None:
+    """At an alpha of 1 the old value plays no part, and the processor need not wait for it."""
+    values.q[pair] = target if alpha == 1 else values.q[pair] + alpha * (target - values.q[pair])
 
 
 @compiled

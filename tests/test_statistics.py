@@ -5,9 +5,9 @@ import polars as pl
 import pytest
 
 from resweep.analysis import ranking
-from resweep.analysis.intervals import bootstrap
-from resweep.analysis.scores import score_runs, with_notes
-from resweep.analysis.summary import summarise
+from resweep.analysis.measures.intervals import bootstrap
+from resweep.analysis.measures.scores import score_runs, with_notes
+from resweep.analysis.measures.summary import summarise
 
 
 def scores_of(*cells, optimal=10.0, random=0.0, every=1):

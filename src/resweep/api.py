@@ -56,10 +56,9 @@ def optimal_return(world: World) -> float:
 
 def load(*folders: str | Path) -> "Results":
     """Read a finished folder, or merge several."""
-    from resweep.analysis.folder import read_folder
-    from resweep.analysis.merge import merge
+    from resweep.analysis.merge import read_folders
 
-    return merge([read_folder(Path(folder)) for folder in folders])
+    return read_folders([Path(folder) for folder in folders])
 
 
 def save(results: "Results", folder: str | Path) -> None:

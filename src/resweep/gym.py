@@ -81,7 +81,7 @@ class ResweepEnv(gymnasium.Env[Any, Any]):
             rows[row] = f"{rows[row][:column]}@{rows[row][column + 1 :]}"
             return "\n".join([*rows, view.describe(self.s), ""])
         if self.render_mode == "rgb_array":
-            from resweep.analysis.pictures import scene_image
+            from resweep.analysis.pictures.scenes import scene_image
 
             return np.asarray(scene_image(view.scene(self.s), dpi=200))
         return None

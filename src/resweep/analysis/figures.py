@@ -8,7 +8,7 @@ import matplotlib
 import plotnine as p9
 from matplotlib.figure import Figure
 
-from resweep.analysis.pictures import draw_scenes, plain_text
+from resweep.analysis.pictures.scenes import draw_scenes, plain_text
 from resweep.analysis.results import Results
 from resweep.worlds.view import Scene
 

@@ -1,42 +1,49 @@
 """A results folder: writing one and reading it back."""
 
-import io
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import accumulate
 from pathlib import Path
+from typing import Any
 
-import numpy as np
 import polars as pl
+from polars.io.plugins import register_io_source
 from pydantic import ValidationError
 
+from resweep.analysis.batches import BATCH_ROWS, Batches
 from resweep.analysis.results import Results
 from resweep.analysis.tables import write_csv
 from resweep.errors import UserError
 from resweep.experiment.manifest import FORMAT_VERSION, Manifest
+from resweep.experiment.rows import Frames
 from resweep.files import MANIFEST
 
 _ROWS = "run phase t episodes steps reward backups eval_return optimal_return".split()  # noqa: SIM905
+"""The columns that all rows have. Any other that is no label is carried along."""
 _NOTES = ["run", "phase", "random_return", "worst_return", "terminations", "events"]
+_AGAIN = "`resweep rerun` makes the folder again."
 
 
 def write_tables(results: Results, folder: Path) -> None:
-    for name, frame in ("curves", results.curves), ("runs", results.scores):
-        packed = io.BytesIO()  # Polars would report a full disk as a fault of the format
-        frame.write_parquet(packed, compression_level=1)
-        (folder / f"{name}.parquet").write_bytes(packed.getbuffer())
+    _write_parquet(results, results.rows, folder / "curves.parquet")
+    _write_parquet(results, results.cell_scores, folder / "runs.parquet")
     for name in ("summary", "claims", *(("ranking", "comparisons") if results.has_rivals else ())):
         if len(table := getattr(results, name)):
             write_csv(table, folder / f"{name}.csv")
-    (folder / MANIFEST).write_text(results.manifest.model_dump_json(indent=1), encoding="utf-8")
+    manifest = results.manifest.model_copy(update={"format_version": FORMAT_VERSION})
+    (folder / MANIFEST).write_text(manifest.model_dump_json(indent=1), encoding="utf-8")
 
 
 def write_pictures(results: Results, folder: Path) -> None:
     from resweep.analysis.figures import save_plot, save_results
-    from resweep.analysis.plots import plot_ranking
+    from resweep.analysis.pictures.plots import plot_ranking
     from resweep.analysis.report import render_report
 
     save_results(results, folder / "curves")
-    if results.has_rivals and len(results.ranking) and results.ranking["groups"][0] > 1:
-        save_plot(plot_ranking(results), folder / "ranking")
+    if results.has_rivals and results.ranking["groups"][0] > 1:
+        plot = plot_ranking(results.ranking, results.manifest.settings.figure)
+        save_plot(plot, folder / "ranking")
     (folder / "report.html").write_text(render_report(results), encoding="utf-8")
 
 
@@ -44,10 +51,10 @@ def read_manifest(folder: Path) -> Manifest:
     file = folder if folder.is_file() else folder / MANIFEST
     try:
         data = json.loads(file.read_text(encoding="utf-8-sig"))
-        if data["format_version"] != FORMAT_VERSION:
+        if data["format_version"] not in range(1, FORMAT_VERSION + 1):
             raise UserError(
                 f"{file} has format version {data['format_version']}, and this resweep reads "
-                f"version {FORMAT_VERSION}. Upgrade resweep."
+                f"versions 1 to {FORMAT_VERSION}. Upgrade resweep."
             )
         return Manifest.model_validate(data)
     except FileNotFoundError:
@@ -56,23 +63,62 @@ def read_manifest(folder: Path) -> Manifest:
         raise UserError(f"{file} is damaged, or is not a manifest of resweep's.") from None
 
 
-def read_folder(folder: Path) -> Results:
-    manifest = read_manifest(folder)
-    n_notes = [0 if c.failure else int(c.config["runs"]) * len(c.phases) for c in manifest.cells]
-    return Results(
-        manifest,
-        _read_frame(folder / "curves.parquet", _ROWS, [cell.n_rows for cell in manifest.cells]),
-        _read_frame(folder / "runs.parquet", _NOTES, n_notes),
+def read_cells(folder: Path, manifest: Manifest, numbers: dict[int, int]) -> Iterator[Frames]:
+    """The frames of some cells in turn. `numbers` gives each the number that it is to go by."""
+    cells = manifest.cells
+    curves, runs = folder / "curves.parquet", folder / "runs.parquet"
+    labels = {key for cell in cells for key in cell.labels}
+    with _reading(curves):
+        rows = pl.scan_parquet(curves, glob=False).select(*_ROWS, pl.exclude(*_ROWS, *labels))
+    with _reading(runs):
+        notes = pl.scan_parquet(runs, glob=False)
+        if manifest.format_version == 1:
+            notes = notes.with_columns(worst_return=pl.lit(None, pl.Float64))
+    n_notes = [0 if cell.failure else cell.runs * len(cell.phases) for cell in cells]
+    return map(
+        Frames,
+        _read_slices(curves, rows, [cell.n_rows for cell in cells], numbers),
+        _read_slices(runs, notes.select(_NOTES), n_notes, numbers),
     )
 
 
-def _read_frame(file: Path, columns: list[str], counts: list[int]) -> pl.DataFrame:
-    again = "`resweep rerun` makes the folder again."
+def _read_slices(
+    file: Path, scan: pl.LazyFrame, counts: list[int], numbers: dict[int, int]
+) -> Iterator[pl.DataFrame]:
+    """The file is read a batch at a time, as one read for each small cell would be slow."""
+    starts = [0, *accumulate(counts)]
+    with _reading(file):
+        if scan.select(pl.len()).collect().item() != starts[-1]:
+            raise UserError(f"{file} does not match its manifest. {_AGAIN}")
+    batch, at = pl.DataFrame(), 0
+    for old, new in numbers.items():
+        start, count = starts[old], counts[old]
+        if not count:
+            continue
+        if not at <= start <= at + len(batch) - count:
+            with _reading(file):
+                batch, at = scan.slice(start, max(count, BATCH_ROWS)).collect(), start
+        yield batch.slice(start - at, count).select(pl.lit(new, pl.UInt32).alias("cell"), pl.all())
+
+
+@contextmanager
+def _reading(file: Path) -> Iterator[None]:
     try:
-        frame = pl.read_parquet(file, columns=columns, glob=False)
+        yield
     except (OSError, pl.exceptions.PolarsError):
-        raise UserError(f"{file} is missing or damaged. {again}") from None
-    if len(frame) != sum(counts):
-        raise UserError(f"{file} does not match its manifest. {again}")
-    cells = np.repeat(np.arange(len(counts), dtype=np.uint32), counts)
-    return frame.insert_column(0, pl.Series("cell", cells))
+        raise UserError(f"{file} is missing or damaged. {_AGAIN}") from None
+
+
+def _write_parquet(results: Results, batches: Batches, file: Path) -> None:
+    def pieces(*_: Any) -> Iterator[pl.DataFrame]:  # a plain copy asks for no filter or columns
+        for batch in batches:
+            yield from map(results.labelled, batch.iter_slices(BATCH_ROWS))
+
+    source = register_io_source(pieces, schema=results.labelled(batches.empty).schema)
+    with file.open("wb") as out:
+        try:
+            source.sink_parquet(out, compression_level=1)
+        except (
+            pl.exceptions.ComputeError
+        ) as error:  # Polars calls a full disk a fault of the format
+            raise OSError(f"cannot write {file.name}: {str(error).rpartition(': ')[2]}") from error

@@ -5,6 +5,10 @@ from collections.abc import Sequence
 import polars as pl
 
 from resweep.experiment.cell import Labels
+from resweep.experiment.manifest import CellEntry
+
+REPEATS = ("seed", "runs")
+"""Cells that differ only in these keys hold runs of the same thing."""
 
 
 def is_agents(key: str) -> bool:
@@ -18,14 +22,21 @@ def competitor(labels: Labels) -> str:
     return " ".join([str(labels["agent"]), *options])
 
 
-def setting(labels: Labels) -> str:
+def setting(cell: CellEntry, without: Sequence[str] = ()) -> str:
+    labels = cell.labels
     rest = (
         f"{k}={v}"
         for k, v in labels.items()
-        if k not in ("env", "change", "case") and not is_agents(k)
+        if k not in ("env", "change", "case", *without) and not is_agents(k)
     )
     case = f"{labels['case']}: " if "case" in labels else ""
-    return case + ", ".join([str(labels["env"]), str(labels["change"]), *rest])
+    return case + ", ".join([str(labels["env"]), change_name(cell), *rest])
+
+
+def change_name(cell: CellEntry) -> str:
+    """The change as tables and figures name it. With no training after it, they show phase 0."""
+    unmet = cell.scored_phases == [0] and any(phase.change for phase in cell.phases)
+    return f"before {cell.labels['change']}" if unmet else str(cell.labels["change"])
 
 
 def label_frame(cells: Sequence[Labels]) -> pl.DataFrame:
@@ -42,27 +53,42 @@ def label_frame(cells: Sequence[Labels]) -> pl.DataFrame:
     return pl.DataFrame(columns)
 
 
-def roles(cells: Sequence[Labels]) -> pl.DataFrame:
-    """Each cell's competitor, setting and group. A case's settings form one group."""
+def roles(cells: Sequence[CellEntry]) -> pl.DataFrame:
+    """Each cell's competitor, setting and group. A case's settings form one group.
+
+    To the ranking another seed is more runs, so its `ranked_setting` names no seed.
+    """
+    ranked = [setting(cell, REPEATS) for cell in cells]
     return pl.DataFrame(
         {
             "cell": pl.Series(range(len(cells)), dtype=pl.UInt32),
-            "competitor": [competitor(labels) for labels in cells],
-            "setting": [setting(labels) for labels in cells],
-            "group": [labels.get("case") or setting(labels) for labels in cells],
+            "competitor": [competitor(cell.labels) for cell in cells],
+            "setting": [setting(cell) for cell in cells],
+            "ranked_setting": ranked,
+            "group": [c.labels.get("case") or name for c, name in zip(cells, ranked, strict=True)],
         }
     )
 
 
-def baselines(cells: Sequence[Labels], agent: str) -> dict[int, int]:
-    """For each cell, the baseline agent's cell in the same setting and with the same options."""
-    candidates: dict[str, list[int]] = {}
-    for number, labels in enumerate(cells):
-        if labels["agent"] == agent:
-            candidates.setdefault(setting(labels), []).append(number)
-    return {
-        number: other
-        for number, labels in enumerate(cells)
-        for other in reversed(candidates.get(setting(labels), []))
-        if all(labels.get(k, v) == v for k, v in cells[other].items() if k != "agent")
-    }
+def baselines(cells: Sequence[CellEntry], agent: str) -> dict[int, int]:
+    """For each cell, the baseline agent's cell in the same setting and with the same options.
+
+    One with the cell's own seed is preferred, as their runs are paired.
+    """
+    found: dict[int, int] = {}
+    for without in ((), REPEATS):
+        candidates: dict[str, list[int]] = {}
+        for number, cell in enumerate(cells):
+            if cell.labels["agent"] == agent and not cell.failure:
+                candidates.setdefault(setting(cell, without), []).append(number)
+        for number, cell in enumerate(cells):
+            for other in candidates.get(setting(cell, without), []):
+                if number in found:
+                    break
+                if _has_options_of(cell.labels, cells[other].labels):
+                    found[number] = other
+    return found
+
+
+def _has_options_of(labels: Labels, other: Labels) -> bool:
+    return all(labels.get(k, v) == v for k, v in other.items() if k.startswith("agent."))

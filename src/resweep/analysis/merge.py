@@ -1,55 +1,99 @@
-"""Merging finished experiments into one."""
+"""Reading finished experiments as one."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import polars as pl
 
+from resweep.analysis.batches import keep
+from resweep.analysis.folder import read_cells, read_manifest
 from resweep.analysis.results import Results
 from resweep.errors import UserError
-from resweep.experiment.cell import Labels, label_of, name_of
-from resweep.experiment.manifest import CellEntry
+from resweep.experiment.cell import Labels, name_of
+from resweep.experiment.manifest import CellEntry, Manifest
+from resweep.experiment.matching import options_of
+from resweep.experiment.rows import Frames
 
 
-def merge(parts: Sequence[Results]) -> Results:
-    """One experiment of several. Options that tell same-named cells apart become labels."""
-    if len(parts) == 1:
-        return parts[0]
-    found = [(part, i, cell) for part in parts for i, cell in enumerate(part.manifest.cells)]
-    labels = _distinguish([cell for _, _, cell in found])
-    kept: dict[str, tuple[Results, int, CellEntry]] = {}
-    for (part, i, cell), new in zip(found, labels, strict=True):
-        name = name_of(dict(sorted(new.items())))
-        earlier = kept[name][2] if name in kept else None
-        if earlier and earlier.key != cell.key and not (earlier.failure or cell.failure):
-            raise UserError(
-                f"two folders have {name}, made by different code. Rerun the older one."
-            )
-        if earlier is None or cell.n_rows > earlier.n_rows:
-            kept[name] = part, i, cell.model_copy(update={"labels": new})
+class _Found(NamedTuple):
+    """A cell in one of the folders."""
 
-    def gather(frame: str) -> pl.DataFrame:
-        split = {id(p): getattr(p, frame).partition_by("cell", as_dict=True) for p in parts}
-        return pl.concat(
-            split[id(part)][i,].with_columns(cell=pl.lit(number, pl.UInt32))
-            for number, (part, i, cell) in enumerate(kept.values())
-            if not cell.failure
-        )
+    folder: Path
+    manifest: Manifest
+    number: int
 
-    manifests = [part.manifest for part in parts]
+    @property
+    def cell(self) -> CellEntry:
+        return self.manifest.cells[self.number]
+
+    def rows(self) -> pl.DataFrame:
+        return next(read_cells(self.folder, self.manifest, {self.number: 0})).rows
+
+
+def read_folders(folders: Sequence[Path]) -> Results:
+    """One experiment of one or more. Options that tell same-named cells apart become labels."""
+    manifests = {folder: read_manifest(folder) for folder in folders}
+    found = [_Found(f, m, i) for f, m in manifests.items() for i in range(len(m.cells))]
+    labels = [each.cell.labels for each in found]
+    kept: Sequence[int] = range(len(found))
+    if len(manifests) > 1:
+        labels = _distinguish([each.cell for each in found])
+        kept = _without_repeats(found, labels)
+    numbers: dict[Path, dict[int, int]] = {folder: {} for folder in manifests}
+    for new, place in enumerate(kept):
+        numbers[found[place].folder][found[place].number] = new
+
+    def frames() -> Iterator[Frames]:
+        for folder, manifest in manifests.items():
+            yield from read_cells(folder, manifest, numbers[folder])
+
+    parts = list(manifests.values())
     update = {
-        "cells": [cell for _, _, cell in kept.values()],
-        "command": "\n".join(dict.fromkeys(each.command for each in manifests)),
-        "scenes": {name: scene for each in manifests for name, scene in each.scenes.items()},
-        "code_folders": list(dict.fromkeys(f for each in manifests for f in each.code_folders)),
+        "cells": [found[i].cell.model_copy(update={"labels": labels[i]}) for i in kept],
+        "command": "\n".join(dict.fromkeys(each.command for each in parts)),
+        "scenes": {name: scene for each in parts for name, scene in each.scenes.items()},
+        "code_folders": list(dict.fromkeys(f for each in parts for f in each.code_folders)),
     }
-    return Results(manifests[0].model_copy(update=update), gather("rows"), gather("notes"))
+    return Results(parts[0].model_copy(update=update), *keep(frames()))
+
+
+def _without_repeats(found: list[_Found], labels: list[Labels]) -> list[int]:
+    """The places of the cells to keep. Of equal cells, the one with most runs holds them all."""
+
+    def worth(place: int) -> tuple[int, int]:
+        return found[place].cell.n_rows, found[place].manifest.format_version
+
+    kept: dict[str, int] = {}
+    for place, each in enumerate(found):
+        name = name_of(dict(sorted(labels[place].items())))
+        earlier = kept.setdefault(name, place)
+        if not _agree(found[earlier], each):
+            raise UserError(
+                f"{found[earlier].folder} and {each.folder} both have {name}, with different "
+                "rows: they were made by different code. Rerun the older one."
+            )
+        kept[name] = max(earlier, place, key=worth)
+    return sorted(kept.values())
+
+
+def _agree(one: _Found, other: _Found) -> bool:
+    """Whether the runs that two cells share are the same, up to rounding."""
+    if one.cell.key == other.cell.key or one.cell.failure or other.cell.failure:
+        return True
+    ours, theirs = one.rows(), other.rows()
+    shared, length = [c for c in ours.columns if c in theirs.columns], min(len(ours), len(theirs))
+    a, b = (rows.select(shared).head(length).fill_null(0) for rows in (ours, theirs))
+    return all(a[name].is_close(b[name], abs_tol=1e-12).all() for name in shared)
 
 
 def _distinguish(cells: list[CellEntry]) -> list[Labels]:
-    """Add every option that differs between cells which chose the same env, change or agent."""
-    flat = [_flatten(cell.config) for cell in cells]
-    swept = {key for cell in cells for key in cell.labels}
+    """Add every option that differs between cells which chose the same env, change or agent.
+
+    All cells get their labels in one order and spelling, so that equal settings have equal names.
+    """
+    flat = [options_of(cell.config) for cell in cells]
+    keys = dict.fromkeys(key for cell in cells for key in cell.labels)
     seen: dict[tuple[Any, ...], Any] = {}
     for cell, options in zip(cells, flat, strict=True):
         for key, value in options.items():
@@ -62,18 +106,10 @@ def _distinguish(cells: list[CellEntry]) -> list[Labels]:
                 seen.setdefault((key, cell.labels.get("case"), *owner), value) != value
                 and key != "runs"
             ):
-                swept.add(key)
+                keys[key] = None
+    known = (options | cell.labels for cell, options in zip(cells, flat, strict=True))
+    spelling: dict[tuple[str, Any], Any] = {}  # 1 in one folder is 1.0 in another
     return [
-        {**cell.labels, **{key: value for key, value in options.items() if key in swept}}
-        for cell, options in zip(cells, flat, strict=True)
+        {key: spelling.setdefault((key, values[key]), values[key]) for key in keys if key in values}
+        for values in known
     ]
-
-
-def _flatten(config: dict[str, Any]) -> dict[str, Any]:
-    flat: dict[str, Any] = {}
-    for key, value in config.items():
-        pairs = (
-            {f"{key}.{k}": v for k, v in value.items()} if isinstance(value, dict) else {key: value}
-        )
-        flat |= {name: label_of(inner) for name, inner in pairs.items()}
-    return flat

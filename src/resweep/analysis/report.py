@@ -9,9 +9,10 @@ import jinja2
 import polars as pl
 from matplotlib.ticker import MaxNLocator
 
-from resweep.analysis.panels import Panels
-from resweep.analysis.pictures import scene_image
-from resweep.analysis.plots import MEASURE_NAMES
+from resweep.analysis.caveats import caveats
+from resweep.analysis.pictures.panels import Panels
+from resweep.analysis.pictures.plots import MEASURE_NAMES
+from resweep.analysis.pictures.scenes import scene_image
 from resweep.analysis.results import Results
 from resweep.analysis.tables import SHOWN, number, with_interval
 from resweep.experiment.manifest import CellEntry
@@ -31,8 +32,8 @@ def render_report(results: Results) -> str:
     pages.filters.update(number=number, interval=with_interval, yaml=as_yaml)
     cards = _cards(results, panels)
     used = dict.fromkeys(phase.scene for card in cards for phase in card["cell"].phases)
-    ranking = results.ranking.to_dicts()
-    comparisons = results.comparisons.to_dicts()
+    ranking = results.ranking.drop_nulls("mean").to_dicts()
+    overall = results.comparisons.filter(pl.col("setting") == pl.col("setting").first())
     return pages.get_template("report.html.jinja").render(
         manifest=manifest,
         title=manifest.settings.figure.title or manifest.name or "resweep report",
@@ -42,7 +43,8 @@ def render_report(results: Results) -> str:
             [0, *(r[k] or 0 for r in ranking for k in ("mean", "mean_low", "mean_high"))], 100
         ),
         measure=MEASURE_NAMES[ranking[0]["measure"]] if ranking else "",
-        overall=[row for row in comparisons if row["setting"] == comparisons[0]["setting"]],
+        overall=overall.to_dicts(),
+        caveats=caveats(results),
         claims=results.claims.to_dicts(),
         panels=panels,
         cards=cards,

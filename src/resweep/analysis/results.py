@@ -1,19 +1,24 @@
 """An experiment's results, and the frames that follow from them."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 import polars as pl
 
-from resweep.analysis import labels, ranking
-from resweep.analysis.batches import by_cells
-from resweep.analysis.claims import judge_claims
-from resweep.analysis.panels import Panels, make_panels
-from resweep.analysis.scores import score_runs, with_notes
-from resweep.analysis.summary import summarise
-from resweep.experiment.cell import Labels, name_of
+from resweep.analysis import labels
+from resweep.analysis.batches import Batches
+from resweep.analysis.measures.claims import judge_claims
+from resweep.analysis.measures.comparisons import compare
+from resweep.analysis.measures.losses import Losses, losses_of
+from resweep.analysis.measures.ranking import rank
+from resweep.analysis.measures.scores import score_runs, stand_ins_for_worst
+from resweep.analysis.measures.summary import summarise
+from resweep.analysis.pictures.panels import Panels, make_panels
+from resweep.experiment.cell import name_of
 from resweep.experiment.manifest import Manifest
+from resweep.experiment.rows import Frames
 
 if TYPE_CHECKING:
     from plotnine import ggplot
@@ -24,21 +29,21 @@ class Results:
     """`rows` and `notes` name cells by their place in the manifest; the frames below by labels."""
 
     manifest: Manifest
-    rows: pl.DataFrame
-    notes: pl.DataFrame
+    rows: Batches
+    notes: Batches
 
     def __repr__(self) -> str:
-        return f"<Results of {len(self.manifest.cells)} cells, {len(self.rows):,} rows>"
+        return f"<Results of {len(self.manifest.cells)} cells, {self.rows.n_rows:,} rows>"
 
     @property
     def curves(self) -> pl.DataFrame:
-        """A row for each run and checkpoint: curves.parquet."""
-        return self.labelled(self.rows)
+        """A row for each run and checkpoint: curves.parquet, all of it in memory."""
+        return self.labelled(self.rows.whole())
 
     @property
     def scores(self) -> pl.DataFrame:
         """A row for each run and phase, with its measures: runs.parquet."""
-        return self.labelled(self._scores)
+        return self.labelled(self.cell_scores.whole())
 
     @property
     def summary(self) -> pl.DataFrame:
@@ -48,12 +53,12 @@ class Results:
     @cached_property
     def ranking(self) -> pl.DataFrame:
         """The competitors across all settings, best first: ranking.csv."""
-        return ranking.rank(self.losses)
+        return rank(self.losses)
 
     @cached_property
     def comparisons(self) -> pl.DataFrame:
-        """Paired differences between competitors: comparisons.csv."""
-        return ranking.compare(self.losses)
+        """Differences between competitors: comparisons.csv."""
+        return compare(self.losses)
 
     @cached_property
     def claims(self) -> pl.DataFrame:
@@ -79,41 +84,46 @@ class Results:
 
     def plot(self) -> "ggplot":
         """The figure of curves.png, to show, extend or save."""
-        from resweep.analysis.plots import plot_results
+        from resweep.analysis.pictures.plots import plot_backups, plot_curves, titled
 
-        return plot_results(self)
-
-    @cached_property
-    def cell_labels(self) -> list[Labels]:
-        return [cell.labels for cell in self.manifest.cells]
+        figure = self.manifest.settings.figure
+        if figure.y == "backups":
+            return titled(plot_backups(self.rows, self.manifest), figure)
+        return titled(plot_curves(self.panels), figure)
 
     @cached_property
     def roles(self) -> pl.DataFrame:
-        return labels.roles(self.cell_labels)
+        return labels.roles(self.manifest.cells)
+
+    @cached_property
+    def lacks_worst_returns(self) -> bool:
+        """Whether some evaluated runs come from a folder of format version 1."""
+        lacking = pl.col("worst_return").is_null() & pl.col("random_return").is_not_null()
+        return any(notes.select(lacking.any()).item() for notes in self.notes)
+
+    @cached_property
+    def cell_scores(self) -> Batches:
+        threshold, stand_ins = self.manifest.settings.stats.threshold, None
+        if self.lacks_worst_returns:
+            stand_ins = stand_ins_for_worst(self._batches(), self.roles)
+        return Batches(score_runs(batch, threshold, stand_ins) for batch in self._batches())
 
     @cached_property
     def cell_summary(self) -> pl.DataFrame:
-        baselines = labels.baselines(self.cell_labels, self.manifest.settings.stats.baseline)
-        return summarise(self._scored, baselines)
+        cells = self.manifest.cells
+        baselines = labels.baselines(cells, self.manifest.settings.stats.baseline)
+        return summarise(self.cell_scores, cells, baselines)
 
     @cached_property
-    def losses(self) -> pl.DataFrame:
-        return ranking.losses(self._scored, self.roles)
+    def losses(self) -> Losses:
+        return losses_of(self.cell_scores, self.manifest.cells)
 
     def labelled(self, frame: pl.DataFrame) -> pl.DataFrame:
-        return labels.label_frame(self.cell_labels)[frame["cell"]].hstack(frame.drop("cell"))
+        return self._labels[frame["cell"]].hstack(frame.drop("cell"))
 
     @cached_property
-    def _scores(self) -> pl.DataFrame:
-        threshold = self.manifest.settings.stats.threshold
-        return with_notes(by_cells(self.rows, lambda rows: score_runs(rows, threshold)), self.notes)
+    def _labels(self) -> pl.DataFrame:
+        return labels.label_frame([cell.labels for cell in self.manifest.cells])
 
-    @cached_property
-    def _scored(self) -> pl.DataFrame:
-        return after_the_change(self._scores, self.manifest)
-
-
-def after_the_change(scores: pl.DataFrame, manifest: Manifest) -> pl.DataFrame:
-    wanted = [(i, phase) for i, cell in enumerate(manifest.cells) for phase in cell.scored_phases]
-    keys = pl.DataFrame(wanted, {"cell": pl.UInt32, "phase": pl.Int64}, orient="row")
-    return scores.join(keys, on=["cell", "phase"], how="semi", maintain_order="left")
+    def _batches(self) -> Iterator[Frames]:
+        return map(Frames, self.rows, self.notes)

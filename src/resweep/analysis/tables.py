@@ -8,6 +8,7 @@ import polars as pl
 import polars.selectors as cs
 from tabulate import tabulate
 
+from resweep.analysis.labels import change_name
 from resweep.analysis.results import Results
 
 SHOWN = ("regret", "final_performance", "dip", "time_to_threshold", "training_reward")
@@ -32,8 +33,10 @@ def with_interval(row: dict[str, Any], name: str) -> str:
 
 def summary_table(results: Results, measures: tuple[str, ...] = SHOWN) -> pl.DataFrame:
     """The summary's main measures as text, each with its interval."""
-    summary = results.summary
+    changes = [change_name(results.manifest.cells[i]) for i in results.cell_summary["cell"]]
+    summary = results.summary.with_columns(change=pl.Series(changes))
     labels = summary.columns[: summary.columns.index("phase") + (summary["phase"].n_unique() > 1)]
+    labels += ["n_runs"] * (summary["n_runs"].n_unique() > 1)
     rows = summary.to_dicts()
     return summary.select(labels).with_columns(
         pl.Series(name, [with_interval(row, name) for row in rows])
@@ -43,14 +46,19 @@ def summary_table(results: Results, measures: tuple[str, ...] = SHOWN) -> pl.Dat
 
 
 def ranking_table(results: Results) -> pl.DataFrame:
-    rows = results.ranking.to_dicts()
-    return pl.DataFrame(
-        {
-            "agent": [row["competitor"] for row in rows],
-            f"mean {rows[0]['measure']}": [with_interval(row, "mean") for row in rows],
-            "interquartile mean": [with_interval(row, "iqm") for row in rows],
-        }
-    )
+    """The ranking as text. It says where agents differ in runs or seeds, and what is left out."""
+    ranking = results.ranking
+    rows = ranking.to_dicts()
+    columns: dict[str, Any] = {
+        "agent": ranking["competitor"],
+        f"mean {rows[0]['measure']}": [with_interval(row, "mean") for row in rows],
+        "interquartile mean": [with_interval(row, "iqm") for row in rows],
+    }
+    if results.comparisons["unpaired_runs"].sum():
+        columns["runs (not all paired)"] = ranking["n_runs"]
+    if ranking["settings_left_out"].sum():
+        columns["settings left out"] = ranking["settings_left_out"]
+    return pl.DataFrame(columns)
 
 
 def render(table: pl.DataFrame, style: str = "text") -> str:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
+from resweep.analysis.caveats import caveats
 from resweep.analysis.results import Results
 from resweep.analysis.tables import ranking_table, render, summary_table
 from resweep.experiment.blocks import Block
@@ -36,8 +37,10 @@ def results(found: Results, folder: Path) -> int:
         print(render(summary))
     else:
         print(f"summary.csv has {len(summary):,} rows.")
-    if found.has_rivals and len(found.ranking):
+    if found.has_rivals and found.losses.shared:
         print(f"\n{render(ranking_table(found).head(MOST_LINES))}")
+    if remarks := caveats(found):
+        print("", *remarks, sep="\n")
     if len(found.claims):
         print()
         claims(found.claims)
@@ -60,9 +63,11 @@ def results(found: Results, folder: Path) -> int:
 
 def claims(table: pl.DataFrame) -> None:
     if len(table):
-        verdict = pl.when("holds").then(pl.lit("yes")).otherwise(pl.lit("NO"))
-        print(render(table.with_columns(holds=verdict)))
+        words = {True: "yes", False: "NO", None: "not tested"}
+        print(render(table.with_columns(holds=pl.Series([words[v] for v in table["holds"]]))))
         print(f"{table['holds'].sum()} of {len(table)} claims hold.")
+        if untested := table["holds"].null_count():
+            print(f"{untested} not tested: a cell is left out or failed, or has no such number.")
 
 
 def tuning(tuned: "Tuned") -> None:

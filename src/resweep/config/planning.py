@@ -9,6 +9,7 @@ from resweep.config.grid import Axes, Axis, axes_in, axes_of, points
 from resweep.config.sources import Study
 from resweep.errors import UserError, choices
 from resweep.experiment.cell import Config, Labels, label_of
+from resweep.experiment.matching import check_claims
 from resweep.experiment.phases import MisfitError
 from resweep.experiment.plan import MAX_CELLS, Plan, make_cells
 from resweep.experiment.plugins import class_of, searching
@@ -37,6 +38,7 @@ def make_plan(
         multirun |= "hydra.mode=MULTIRUN" in overrides
         if not (multirun or axes or root.get("cases")):
             _refuse_sweeps(given)
+        written = {key: axis for key, axis in axes.items() if key.partition(".")[0] in CELL_KEYS}
         axes = {key: axis for key, axis in axes.items() if key not in given} | given
         settings = _settings(root, axes)
         for name in (settings.stats.baseline, *settings.agent_settings):
@@ -51,6 +53,13 @@ def make_plan(
             fitting = ", ".join(_fitting(composer, error.__cause__.env))
             raise UserError(f"{error} These changes fit: {fitting}.") from None
         raise
+
+    def as_written() -> list[Entry]:
+        with hydra_errors():
+            own = _entries(composer, experiment, written, {}, settings)
+        return _drop_foreign_options(own, folders)
+
+    check_claims(settings.claims, cells, as_written)
     name = composer.study.stem if composer.study else chosen["experiment"]
     return Plan(cells, settings, folders, command, name)
 

@@ -11,7 +11,8 @@ from resweep.experiment.plan import Plan, make_cells
 from resweep.experiment.settings import Settings
 from resweep.worlds.view import Scene
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""Version 1 has no `worst_return` in runs.parquet."""
 _LIBRARIES = ("resweep", "numpy", "numba", "polars", "scipy", "hydra-core", "plotnine", "gymnasium")
 
 
@@ -35,9 +36,22 @@ class CellEntry(BaseModel):
     failure: str | None
 
     @property
+    def runs(self) -> int:
+        return int(self.config["runs"])
+
+    @property
+    def seed(self) -> int:
+        return int(self.config["seed"])
+
+    @property
+    def evaluated(self) -> bool:
+        """Whether it has rows with an `eval_return`."""
+        return not self.failure and self.config["eval"]["mode"].lower() != "none"
+
+    @property
     def n_rows(self) -> int:
         checkpoints = sum(phase.checkpoints for phase in self.phases)
-        return 0 if self.failure else int(self.config["runs"]) * checkpoints
+        return 0 if self.failure else self.runs * checkpoints
 
     @property
     def scored_phases(self) -> list[int]:

@@ -15,6 +15,10 @@ from resweep.experiment.stage import stage_of
 
 MAX_CELLS = 20_000
 MAX_ROWS = 50_000_000
+MAX_CELL_ROWS = 10_000_000
+"""A cell's rows are analysed together, in memory."""
+MAX_RUNS = 10_000_000
+"""The ranking holds one number for each run."""
 MAX_WORK = 10**14
 
 
@@ -28,14 +32,21 @@ class Plan:
     name: str | None = None
     """The experiment file's name, if there is one."""
 
-    def check_size(self) -> None:
-        """Refuse results that would not fit in memory."""
-        rows = sum(cell.runs * cell.n_checkpoints for cell in self.cells)
-        if rows > MAX_ROWS:
+    def check_size(self, *, keeps_rows: bool = True) -> None:
+        """Refuse results that are too large to analyse or, if its rows are kept, to write."""
+        rows = [cell.runs * cell.n_checkpoints for cell in self.cells]
+        advice = "Raise eval.every, or lower runs or the schedule."
+        if keeps_rows and sum(rows) > MAX_ROWS:
             raise UserError(
-                f"the results would have {rows:,} rows; the limit is {MAX_ROWS:,}. "
-                "Raise eval.every, or lower runs or the schedule."
+                f"the results would have {sum(rows):,} rows; the limit is {MAX_ROWS:,}. {advice}"
             )
+        if max(rows) > MAX_CELL_ROWS:
+            raise UserError(
+                f"the cell {self.cells[rows.index(max(rows))].name} would have {max(rows):,} rows; "
+                f"the limit for a cell is {MAX_CELL_ROWS:,}. {advice}"
+            )
+        if (runs := sum(cell.runs for cell in self.cells)) > MAX_RUNS:
+            raise UserError(f"the cells have {runs:,} runs in all; the limit is {MAX_RUNS:,}.")
 
 
 def make_cells(configs: Iterable[tuple[Labels, Config]], code_folders: list[str]) -> list[Cell]:

@@ -79,12 +79,27 @@ class Measure(Options):
 class Claim(Options):
     claim: str = Field(description="The claim in words.")
     value: Measure = Field(description="The number that the claim is about.")
-    minus: Measure | None = Field(None, description="Subtracted from the value.")
-    over: Measure | None = Field(None, description="Divides the value.")
+    minus: Measure | None = Field(
+        None, description="Subtracted from the value, whose keys it inherits."
+    )
+    over: Measure | None = Field(None, description="Divides the value, whose keys it inherits.")
     at_least: float | None = Field(None, description="It holds if the value is this or more,")
     above: float | None = Field(None, description="and more than this,")
     at_most: float | None = Field(None, description="and this or less,")
     below: float | None = Field(None, description="and less than this.")
+
+    def measures(self) -> dict[str, Measure]:
+        every = {"value": self.value, "minus": self.minus, "over": self.over}
+        return {key: measure for key, measure in every.items() if measure}
+
+    @model_validator(mode="before")
+    @classmethod
+    def _inherit(cls, given: Any) -> Any:
+        """`minus` and `over` take from `value` each key that they do not state."""
+        if not (isinstance(given, dict) and isinstance(given.get("value"), dict)):
+            return given
+        others = (key for key in ("minus", "over") if isinstance(given.get(key), dict))
+        return given | {key: given["value"] | given[key] for key in others}
 
     @model_validator(mode="after")
     def _can_fail(self) -> Self:

@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from resweep.analysis.pictures import draw_scene, image_of, plain_text
+from resweep.analysis.pictures.scenes import draw_scene, image_of, plain_text
 from resweep.replay.drawing import BLUE, RED, draw_route, route_steps, value_range, when
 from resweep.replay.trace import Trace
 

@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from resweep.analysis.pictures import draw_scene, plain_text
+from resweep.analysis.pictures.scenes import draw_scene, plain_text
 from resweep.replay.beliefs import Beliefs, Move
 from resweep.replay.trace import Trace
 

@@ -67,7 +67,7 @@ def trace_run(
 ) -> Trace:
     """Replay a run, and make sure that every row is the stored one."""
     entry = results.manifest.cells[index]
-    stored = results.rows.filter(cell=index, run=number)
+    stored = results.rows.of_cell(index).filter(run=number)
     if stored.is_empty():
         raise UserError(entry.failure or f"--run must be from 0 to {entry.config['runs'] - 1}.")
     phase = entry.scored_phases[0] if phase is None else phase

@@ -4,8 +4,7 @@ import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
-import polars as pl
-
+from resweep.analysis.batches import keep
 from resweep.analysis.results import Results
 from resweep.errors import UserError
 from resweep.experiment.blocks import Block, missing_blocks
@@ -52,8 +51,8 @@ def stored_frames(plan: Plan, failures: Failures) -> Iterator[Frames]:
 
 def gather(plan: Plan, failures: Failures) -> Results:
     failures = dict(failures)
-    rows, notes = zip(*stored_frames(plan, failures), strict=True)
-    return Results(Manifest.of(plan, failures), pl.concat(rows), pl.concat(notes))
+    rows, notes = keep(stored_frames(plan, failures))
+    return Results(Manifest.of(plan, failures), rows, notes)
 
 
 def execute(plan: Plan, compute: Compute = compute_here) -> Results:

@@ -7,9 +7,12 @@ from typing import Any
 import polars as pl
 import yaml
 
-from resweep.analysis import labels, ranking
-from resweep.analysis.results import Results, after_the_change
-from resweep.analysis.scores import score_runs, with_notes
+from resweep.analysis import labels
+from resweep.analysis.batches import batched
+from resweep.analysis.measures.losses import losses_of
+from resweep.analysis.measures.ranking import rank
+from resweep.analysis.measures.scores import score_runs
+from resweep.analysis.results import Results
 from resweep.analysis.tables import write_csv
 from resweep.config.composer import Composer, overlay
 from resweep.config.grid import Axis
@@ -38,7 +41,7 @@ class Tuned:
             write_csv(pl.concat([self.results.claims, self.rechecked]), folder / "claims.csv")
         if self.results.manifest.settings.plot:
             from resweep.analysis.figures import save_plot
-            from resweep.analysis.plots import plot_sensitivity
+            from resweep.analysis.pictures.plots import plot_sensitivity
 
             plot = plot_sensitivity(
                 sensitivity(self.search), self.search["measure"][0], self.results.panels.styles
@@ -53,6 +56,8 @@ def tune_agents(plan: Plan, composer: Composer, compute: Compute = compute_here)
         raise UserError("tune needs options to choose among, such as agent.alpha=0.1,0.5,1.")
     if any(cell.protocol.seed == tuning.seed or "seed" in cell.labels for cell in plan.cells):
         raise UserError("tune needs one `seed` to report on, and another as `tune.seed`.")
+    one_each = {repr(_without_options(cell)): cell for cell in plan.cells}
+    replace(plan, cells=list(one_each.values())).check_size()  # as large as the winners' results
     search = _search(plan, compute)
     winners = set(search.filter("chosen")["competitor"])
     cells = [cell for cell in plan.cells if labels.competitor(cell.labels) in winners]
@@ -61,7 +66,7 @@ def tune_agents(plan: Plan, composer: Composer, compute: Compute = compute_here)
         for cell in cells
     }
     for cell in cells:
-        cell.labels = {k: v for k, v in cell.labels.items() if not k.startswith("agent.")}
+        cell.labels = _without_options(cell)
     results = execute(replace(plan, cells=cells), compute)
     same: dict[str, Any] = {
         **plan.settings.model_dump(include={"workers", "jobs", "compile", "cache_dir"}),
@@ -98,30 +103,32 @@ def _options(cell: Cell) -> list[str]:
     return [key.removeprefix("agent.") for key in cell.labels if key.startswith("agent.")]
 
 
+def _without_options(cell: Cell) -> Labels:
+    return {key: value for key, value in cell.labels.items() if not key.startswith("agent.")}
+
+
 def _search(plan: Plan, compute: Compute) -> pl.DataFrame:
-    """Only scores are kept, a cell at a time, so a search may have more rows than memory."""
+    """Only each run's loss is kept, so a search may have more rows than results may."""
     tuning = plan.settings.tune
     entries = [
         (cell.labels, {**cell.config, "seed": tuning.seed, "runs": tuning.runs or cell.runs})
         for cell in plan.cells
     ]
     trial = replace(plan, cells=make_cells(entries, plan.code_folders))
-    for cell in trial.cells:
-        replace(trial, cells=[cell]).check_size()
+    trial.check_size(keeps_rows=False)
     failures, threshold = fill_store([trial], compute), plan.settings.stats.threshold
-    scores = pl.concat(
-        with_notes(score_runs(rows, threshold), notes)
-        for rows, notes in stored_frames(trial, failures)
-    )
+    scores = (score_runs(each, threshold) for each in batched(stored_frames(trial, failures)))
+    losses = losses_of(scores, Manifest.of(trial, {}).cells)
     for cell in trial.cells:
         if cell.key in failures:
             raise UserError(f"the cell {cell.name} failed: {failures[cell.key]}")
     named = [cell.labels for cell in trial.cells]
-    roles = labels.roles(named)
-    losses = ranking.losses(after_the_change(scores, Manifest.of(trial, {})), roles)
     options = labels.label_frame(
         [{k: v for k, v in n.items() if labels.is_agents(k)} for n in named]
     )
-    candidates = options.with_columns(roles["competitor"]).unique(maintain_order=True)
-    ranked = candidates.join(ranking.rank(losses), on="competitor", maintain_order="right")
+    names = pl.Series([labels.competitor(each) for each in named])
+    candidates = options.with_columns(competitor=names).unique(maintain_order=True)
+    ranked = candidates.join(rank(losses), on="competitor", maintain_order="right")
+    if ranked["mean"].has_nulls():
+        raise UserError("tune needs a setting in which every candidate runs, to choose on.")
     return ranked.with_columns(chosen=pl.col("agent").is_first_distinct())

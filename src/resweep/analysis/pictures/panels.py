@@ -5,8 +5,13 @@ from typing import NamedTuple
 import polars as pl
 
 from resweep.analysis import labels
-from resweep.analysis.batches import by_cells
-from resweep.analysis.curves import AXIS_NAMES, mean_curves, shows_training_before, timeline
+from resweep.analysis.batches import Batches
+from resweep.analysis.measures.curves import (
+    AXIS_NAMES,
+    mean_curves,
+    shows_training_before,
+    timeline,
+)
 from resweep.errors import UserError
 from resweep.experiment.manifest import Manifest
 
@@ -17,7 +22,12 @@ PALETTE = (
 """Okabe and Ito's colours, with grey for their yellow, then four of Paul Tol's muted set."""
 DASHES = ((), (3, 1.2), (5, 1.2, 1, 1.2), (10, 1.5))
 """Lines differ in dash as well as colour, for print."""
+MAX_PANELS = 24
+"""In a figure. The report draws every setting."""
 MAX_POINTS = 1000
+"""On one line."""
+POINTS_IN_ALL = 200_000
+"""For the figure's lines together, and again for the others. Many lines get fewer points each."""
 
 
 class Style(NamedTuple):
@@ -34,33 +44,41 @@ class Panels(NamedTuple):
     y_name: str
 
 
-def make_panels(rows: pl.DataFrame, manifest: Manifest) -> Panels:
+def make_panels(rows: Batches, manifest: Manifest) -> Panels:
     cells, figure = manifest.cells, manifest.settings.figure
     quantity: str = figure.y
-    evaluated = rows["eval_return"].null_count() < len(rows)
+    evaluated = any(cell.evaluated for cell in cells)
     if quantity in ("auto", "backups") or (not evaluated and quantity in ("return", "share")):
         quantity = "return" if evaluated else "reward"
     from_zero, phases = shows_training_before(cells), timeline(cells)
-
-    def means(batch: pl.DataFrame) -> pl.DataFrame:
-        batch = batch.join(phases, on=["cell", "phase"], how="semi", maintain_order="left")
-        if quantity == "reward" and not from_zero:
-            reward = pl.col("reward")
-            batch = batch.with_columns(reward - reward.first().over("cell", "run"))
-        return mean_curves(batch, quantity)
-
     roles, styles = styled_roles(manifest)
     units = [cell.config["schedule"]["unit"] for cell in cells]
     if len(set(units)) > 1:
         roles = roles.with_columns(pl.col("setting") + " (" + pl.Series(units) + ")")
-    place, count = pl.int_range(pl.len()).over("cell", "phase"), pl.len().over("cell", "phase")
+    first = roles["setting"].unique(maintain_order=True).head(MAX_PANELS)
+    in_figure = pl.col("setting").is_in(first.to_list())
+    most = (POINTS_IN_ALL // pl.len().over(in_figure)).clip(2, MAX_POINTS)
+    lines = phases.join(roles, on="cell", maintain_order="left").with_columns(most=most)
+
+    def points_of(batch: pl.DataFrame) -> pl.DataFrame:
+        batch = batch.join(phases, on=["cell", "phase"], how="semi", maintain_order="left")
+        if quantity == "reward" and not from_zero:
+            reward = pl.col("reward")
+            batch = batch.with_columns(reward - reward.first().over("cell", "run"))
+        place, count = pl.int_range(pl.len()).over("cell", "phase"), pl.len().over("cell", "phase")
+        thinning = lines.select("cell", "phase", "most")
+        return (
+            mean_curves(batch, quantity)
+            .join(thinning, on=["cell", "phase"], maintain_order="left")
+            .filter((place % (1 + count // pl.col("most")) == 0) | (place == count - 1))
+            .drop("most")
+        )
+
     points = (
-        by_cells(rows, means)
-        .filter((place % (1 + count // MAX_POINTS) == 0) | (place == count - 1))
-        .join(phases, on=["cell", "phase"], maintain_order="left")
+        pl.concat(map(points_of, rows))
+        .join(lines, on=["cell", "phase"], maintain_order="left")
         .with_columns(x=pl.col("start") + pl.col("t"))
         .filter(pl.col("x") >= (figure.since or 0))
-        .join(roles, on="cell", maintain_order="left")
     )
     if points.is_empty():
         raise UserError(
@@ -72,7 +90,7 @@ def make_panels(rows: pl.DataFrame, manifest: Manifest) -> Panels:
 
 def styled_roles(manifest: Manifest) -> tuple[pl.DataFrame, dict[str, Style]]:
     """The cells' roles with a `series` column, and each series' style."""
-    roles = labels.roles([cell.labels for cell in manifest.cells])
+    roles = labels.roles(manifest.cells)
     series = roles["competitor"]
     if series.n_unique() > len(PALETTE):
         series = pl.Series([str(cell.labels["agent"]) for cell in manifest.cells])

@@ -2,30 +2,27 @@
 
 import math
 import textwrap
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 import plotnine as p9
 import polars as pl
 
-from resweep.analysis.curves import AXIS_NAMES, backups_to_solve
-from resweep.analysis.panels import PALETTE, Panels, Style, styled_roles
-from resweep.analysis.pictures import plain_text
+from resweep.analysis.batches import Batches
+from resweep.analysis.measures.curves import AXIS_NAMES, backups_to_solve
+from resweep.analysis.pictures.panels import MAX_PANELS, PALETTE, Panels, Style, styled_roles
+from resweep.analysis.pictures.scenes import plain_text
 from resweep.errors import UserError
+from resweep.experiment.manifest import Manifest
+from resweep.experiment.settings import Figure
 
-if TYPE_CHECKING:
-    from resweep.analysis.results import Results
-
-MAX_PANELS = 24
 MEASURE_NAMES = {
-    "scaled_regret": "regret (0 is optimal, 1 is a random policy)",
+    "scaled_regret": "scaled regret (0 is optimal; 1 is random in most worlds)",
     "reward_behind_best": "training reward behind the best, as a share",
 }
 
 
-def plot_results(results: "Results") -> p9.ggplot:
-    figure = results.manifest.settings.figure
-    plot = _plot_backups(results) if figure.y == "backups" else plot_curves(results.panels)
+def titled(plot: p9.ggplot, figure: Figure) -> p9.ggplot:
     return plot + p9.labs(title=_text(figure.title, 90)) if figure.title is not None else plot
 
 
@@ -59,9 +56,9 @@ def plot_curves(panels: Panels) -> p9.ggplot:
     return plot + labels + _scales(panels.styles) + _facets(points, len(panels.styles))
 
 
-def plot_ranking(results: "Results", most: int = 30) -> p9.ggplot:
+def plot_ranking(ranking: pl.DataFrame, figure: Figure, most: int = 30) -> p9.ggplot:
     """Each competitor's mean and interquartile mean, with 95% intervals."""
-    best = results.ranking.head(most)
+    best = ranking.drop_nulls("mean").head(most)
     parts = [
         best.select(
             "competitor",
@@ -76,8 +73,13 @@ def plot_ranking(results: "Results", most: int = 30) -> p9.ggplot:
         "competitor": best["competitor"].to_list()[::-1],
         "statistic": ["mean", "interquartile mean"],
     }
-    groups, runs = best["groups"][0], best["n_runs"][0]
-    title = results.manifest.settings.figure.title
+    fewest, most_runs = min(best["n_runs"]), max(best["n_runs"])
+    runs = f"{fewest} to {most_runs}" if fewest < most_runs else fewest
+    caption = (
+        f"95% bootstrap intervals; groups of worlds: {best['groups'][0]}; runs in each: {runs}"
+    )
+    if ranking["settings_left_out"].sum():
+        caption += "; settings that not all agents have are left out"
     return (
         p9.ggplot(to_pandas(pl.concat(parts), order), p9.aes("value", "competitor"))
         + p9.geom_segment(p9.aes(x=0, xend="value", yend="competitor"), colour="#C9DFEC", size=4)
@@ -87,8 +89,8 @@ def plot_ranking(results: "Results", most: int = 30) -> p9.ggplot:
         + p9.labs(
             x=MEASURE_NAMES[best["measure"][0]],
             y="",
-            title=_text(title or "Ranking", 90),
-            caption=f"95% bootstrap intervals; groups of worlds: {groups}; runs in each: {runs}",
+            title=_text(figure.title or "Ranking", 90),
+            caption=caption,
         )
         + theme(7.2, 1.6 + 0.25 * len(best))
     )
@@ -119,11 +121,12 @@ def plot_sensitivity(curves: pl.DataFrame, measure: str, styles: dict[str, Style
     )
 
 
-def _plot_backups(results: "Results") -> p9.ggplot:
-    key = results.manifest.settings.figure.x or "env"
-    roles, styles = styled_roles(results.manifest)
-    places = pl.Series([str(labels.get(key)) for labels in results.cell_labels])
-    points = backups_to_solve(results.rows, results.manifest.cells).join(
+def plot_backups(rows: Batches, manifest: Manifest) -> p9.ggplot:
+    """The backups that each agent needs to solve each world."""
+    key = manifest.settings.figure.x or "env"
+    roles, styles = styled_roles(manifest)
+    places = pl.Series([str(cell.labels.get(key)) for cell in manifest.cells])
+    points = pl.concat(backups_to_solve(batch, manifest.cells) for batch in rows).join(
         roles.with_columns(x=places), on="cell", maintain_order="left"
     )
     unsolved = points.group_by("competitor", maintain_order=True).agg(pl.col("unsolved").sum())

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from resweep.analysis.intervals import t_quantile
+from resweep.analysis.measures.intervals import t_quantile
 from resweep.experiment.manifest import CellEntry
 
 NEAR_SHORTEST = 1.2

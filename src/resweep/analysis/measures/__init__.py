@@ -1,0 +1,1 @@
+"""Numbers from rows: scores, summaries, rankings and claims. Nothing here draws."""

@@ -1,0 +1,1 @@
+"""Drawing curves, rankings and worlds from frames that are already measured."""

@@ -35,7 +35,7 @@ def test_one_run_writes_its_folder_and_prints_the_summary(cli):
     assert curves.columns == ["env", "change", "agent", *COLUMNS.split()]
     assert curves.filter(phase=1, run=1)["t"].to_list() == list(range(201))
     manifest = json.loads((folder / "manifest.json").read_text())
-    assert manifest["format_version"] == 1 and "numba" in manifest["versions"]
+    assert manifest["format_version"] == 2 and "numba" in manifest["versions"]
     assert manifest["cells"][0]["config"]["agent"]["theta"] == 0.1
 
 
@@ -65,6 +65,8 @@ def test_a_sweep_adds_columns_and_an_option_goes_to_the_agents_that_have_it(cli)
         ("runs=true", "runs: must be a number"),
         ("runs=1000000000", "up to 1,000,000"),
         ("schedule.after=1000000000", "rows; the limit is 50,000,000"),
+        ("schedule.after=200000", "rows; the limit for a cell is 10,000,000"),
+        ("-m seed=range(11) runs=1000000 schedule.before=0 schedule.after=1", "runs in all"),
         ("schedule.after=1000000000000 eval.every=100000000000 runs=1000", "the limit for a cell"),
         ("rnus=3", "Did you mean runs?"),
         ("env.destinations=[0,2,1,0]", "package 0 is bound for room 0, its own room"),

@@ -101,7 +101,7 @@ def test_redrawing_merging_and_exporting_train_nothing(cli, run):
 @pytest.mark.parametrize(
     ("file", "spoil", "message"),
     [
-        ("manifest.json", lambda b: b.replace(b'version": 1', b'version": 2'), "format version 2"),
+        ("manifest.json", lambda b: b.replace(b'version": 2', b'version": 3'), "format version 3"),
         ("manifest.json", lambda b: b[:50], "damaged"),
         ("curves.parquet", lambda b: b[:50], "damaged"),
     ],

@@ -1,0 +1,83 @@
+"""Results whose curves are written by hand, so that every measure has a known answer."""
+
+from functools import cache
+
+import numpy as np
+import polars as pl
+
+from resweep import api
+from resweep.analysis.batches import keep
+from resweep.analysis.results import Results
+from resweep.experiment.manifest import Manifest, PhaseEntry
+from resweep.experiment.rows import Frames
+from resweep.experiment.settings import Claim
+
+
+@cache
+def _template():
+    return Manifest.of(api.plan("env=dyna_maze", "agent=dyna_q"), {})
+
+
+def cell(agent, *phases, optimal=10.0, random=0.0, worst=0.0, every=1, rewards=None, **labels):
+    """Each phase after 0 is a list of runs, and each run a list of evaluated returns.
+
+    With `rewards`, what each run earns at each checkpoint, the cell is not evaluated.
+    """
+    runs, evaluated = len(phases[0]), rewards is None
+    curves = [np.zeros((runs, 1)), *(np.array(phase, float) for phase in phases)]
+    sizes = [curve.shape[1] for curve in curves]
+    template = _template().cells[0]
+    same = {"change": None, "scene": template.phases[0].scene, "varies": False}
+    config = {"runs": runs, "seed": labels.get("seed", 0)}
+    config["eval"] = {"mode": "exact" if evaluated else "none"}
+    entry = template.model_copy(
+        update={
+            "labels": {"env": "w", "change": "none", "agent": agent, **labels},
+            "config": template.config | config,
+            "phases": [PhaseEntry(length=every * (n - 1), checkpoints=n, **same) for n in sizes],
+        }
+    )
+    so_far = np.tile(np.cumsum([t > 0 for n in sizes for t in range(n)]), runs)
+    unknown = 1.0 if evaluated else np.nan
+    rows = {
+        "run": np.repeat(np.arange(runs), sum(sizes)),
+        "phase": np.tile(np.repeat(np.arange(len(sizes)), sizes), runs),
+        "t": np.tile(np.concatenate([every * np.arange(n) for n in sizes]), runs),
+        **dict.fromkeys(("episodes", "steps"), so_far),
+        "reward": so_far * np.repeat(rewards or [1.0] * runs, sum(sizes)).astype(float),
+        "backups": so_far,
+        "eval_return": np.hstack(curves).ravel() * unknown,
+        "optimal_return": float(optimal),
+    }
+    notes = {
+        "run": np.repeat(np.arange(runs), len(sizes)),
+        "phase": np.tile(np.arange(len(sizes)), runs),
+        "random_return": random * unknown,
+        "worst_return": worst * unknown,
+        "terminations": np.ones(runs * len(sizes), int),
+        "events": np.zeros(runs * len(sizes), int),
+    }
+    return entry, Frames(*(pl.DataFrame(each).fill_nan(None) for each in (rows, notes)))
+
+
+def results(*cells, claims=()):
+    manifest = _template()
+    settings = manifest.settings.model_copy(
+        update={"plot": False, "claims": [Claim.parse(claim, "claims") for claim in claims]}
+    )
+    frames = (
+        Frames(*(each.select(pl.lit(number, pl.UInt32).alias("cell"), pl.all()) for each in both))
+        for number, (entry, both) in enumerate(cells)
+        if not entry.failure
+    )
+    update = {"cells": [entry for entry, _ in cells], "settings": settings}
+    return Results(manifest.model_copy(update=update), *keep(frames))
+
+
+def with_losses(agent, losses, **labels):
+    """A cell whose runs have these scaled regrets, in hundredths."""
+    return cell(agent, [[100 - loss] * 2 for loss in losses], optimal=100, **labels)
+
+
+def means(found):
+    return dict(found.ranking.select("competitor", "mean").rows())

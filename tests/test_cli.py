@@ -65,7 +65,7 @@ def test_a_sweep_adds_columns_and_an_option_goes_to_the_agents_that_have_it(cli)
         ("runs=true", "runs: must be a number"),
         ("runs=1000000000", "up to 1,000,000"),
         ("schedule.after=1000000000", "rows; the limit is 50,000,000"),
-        ("schedule.after=200000", "rows; the limit for a cell is 10,000,000"),
+        ("schedule.after=200000", "rows; the limit for a cell is 12,500,000"),
         ("-m seed=range(11) runs=1000000 schedule.before=0 schedule.after=1", "runs in all"),
         ("schedule.after=1000000000000 eval.every=100000000000 runs=1000", "the limit for a cell"),
         ("rnus=3", "Did you mean runs?"),

@@ -50,7 +50,7 @@ def test_small_batches_on_disk_give_the_same_results(run, monkeypatch):
     sweep = *TINY, "agent=dyna_q,fresh_start", "change=none,swap_actions", "plot=false"
     whole = run(*sweep, "claims=[{claim:x,value:{where:{},take:min},above:0}]")
     for module in "batches", "folder":
-        monkeypatch.setattr(f"resweep.analysis.{module}.BATCH_ROWS", 30)
+        monkeypatch.setattr(f"resweep.analysis.{module}.BATCH_ROWS", 20)
     monkeypatch.setattr("resweep.analysis.batches.HELD_BYTES", 1)
     resweep.save(whole, "out")
     parted = pickle.loads(pickle.dumps(resweep.load("out")))

@@ -1,9 +1,11 @@
 """Frames too long to hold, worked through a few cells at a time."""
 
+import os
 import tempfile
 import weakref
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
+from itertools import pairwise, starmap
 from typing import Any
 
 import polars as pl
@@ -18,6 +20,7 @@ HELD_BYTES = 8_000_000
 class Batches:
     """A long frame in the order of its `cell` column, kept as batches of whole cells.
 
+    Go through it with `map`: a loop's variable would hold one batch while the next is read.
     Batches may differ in their columns. Each comes back with all, null where it had none.
     """
 
@@ -26,20 +29,23 @@ class Batches:
         self._file = tempfile.SpooledTemporaryFile(HELD_BYTES)  # noqa: SIM115
         weakref.finalize(self, self._file.close)
         self._first_cells: list[int] = []
-        self._offsets = [0]
+        self._offsets: list[list[int]] = []
+        """For each batch, where its slices start in the file, and where the last one ends."""
         self._latest = -1, self.empty
         for frame in frames:
             self.add(frame)
 
     def add(self, frame: pl.DataFrame) -> None:
         self.empty = pl.concat([self.empty, frame.clear()], how="diagonal")
+        self._latest = -1, self.empty
         if frame.is_empty():
             return
-        self._file.seek(self._offsets[-1])
-        self._file.write(frame.write_ipc_stream(None, compression="lz4").getbuffer())
-        self._latest = len(self._first_cells), frame
+        offsets = [self._file.seek(0, os.SEEK_END)]
+        for part in frame.iter_slices(BATCH_ROWS):  # small blocks of memory are easier to reuse
+            self._file.write(part.write_ipc_stream(None, compression="lz4").getbuffer())
+            offsets.append(self._file.tell())
         self._first_cells.append(frame["cell"][0])
-        self._offsets.append(self._file.tell())
+        self._offsets.append(offsets)
         self.n_rows += len(frame)
 
     def __iter__(self) -> Iterator[pl.DataFrame]:
@@ -55,29 +61,47 @@ class Batches:
         cells = batch["cell"]
         return batch[cells.search_sorted(cell, "left") : cells.search_sorted(cell, "right")]
 
+    def slices(self) -> Iterator[pl.DataFrame]:
+        """All the rows, at most `BATCH_ROWS` at a time, even if that cuts a cell."""
+        return (self._read(*span) for offsets in self._offsets for span in pairwise(offsets))
+
     def whole(self) -> pl.DataFrame:
-        return pl.concat([self.empty, *self])
+        return pl.concat([self.empty, *self.slices()])
 
     def _batch(self, number: int) -> pl.DataFrame:
         if self._latest[0] != number:
-            start, stop = self._offsets[number : number + 2]
-            self._file.seek(start)
-            self._latest = number, pl.read_ipc_stream(self._file.read(stop - start))
-        return pl.concat([self.empty, self._latest[1]], how="diagonal")
+            self._latest = -1, self.empty  # makes room
+            self._latest = number, pl.concat(starmap(self._read, pairwise(self._offsets[number])))
+        return self._latest[1]
+
+    def _read(self, start: int, stop: int) -> pl.DataFrame:
+        self._file.seek(start)
+        part = pl.read_ipc_stream(self._file.read(stop - start))
+        return pl.concat([self.empty, part], how="diagonal")
 
 
 def batched(cells: Iterable[Frames]) -> Iterator[Frames]:
-    """Join consecutive cells' frames up to `BATCH_ROWS` rows. A longer cell stays alone."""
-    waiting: list[Frames] = []
-    n_rows = 0
-    for frames in cells:
-        if waiting and n_rows + len(frames.rows) > BATCH_ROWS:
-            yield _joined(waiting)
-            waiting, n_rows = [], 0
-        waiting.append(frames)
-        n_rows += len(frames.rows)
-    if waiting:
-        yield _joined(waiting)
+    """Join consecutive cells' frames until they have `BATCH_ROWS` rows."""
+    remaining = iter(cells)
+
+    def next_batch() -> Frames | None:
+        taken, n_rows = [], 0
+        while n_rows < BATCH_ROWS and (frames := next(remaining, None)):
+            taken.append(frames)
+            n_rows += len(frames.rows)
+        parts = [pl.concat(each, how="diagonal") for each in zip(*taken, strict=True)]
+        return Frames(*parts) if parts else None
+
+    return iter(next_batch, None)
+
+
+def pieces(frame: pl.DataFrame, key: pl.Series) -> Iterator[pl.DataFrame]:
+    """A long frame in pieces of about `BATCH_ROWS`, cut only where the sorted `key` changes.
+
+    Grouping takes several times a frame's memory, so a long cell is grouped piece by piece.
+    """
+    cuts = {0, len(frame), *key.search_sorted(key.gather_every(BATCH_ROWS), "left")}
+    return (frame[start:stop] for start, stop in pairwise(sorted(cuts)))
 
 
 def keep(cells: Iterable[Frames]) -> tuple[Batches, Batches]:
@@ -86,8 +110,5 @@ def keep(cells: Iterable[Frames]) -> tuple[Batches, Batches]:
     for batch in batched(cells):
         rows.add(batch.rows)
         notes.add(batch.notes)
+        del batch  # before the next is made
     return rows, notes
-
-
-def _joined(cells: list[Frames]) -> Frames:
-    return Frames(*(pl.concat(frames, how="diagonal") for frames in zip(*cells, strict=True)))

@@ -96,8 +96,10 @@ def _read_slices(
         if not count:
             continue
         if not at <= start <= at + len(batch) - count:
+            batch = pl.DataFrame()  # makes room
+            slices = (scan.slice(i, BATCH_ROWS) for i in range(start, start + count, BATCH_ROWS))
             with _reading(file):
-                batch, at = scan.slice(start, max(count, BATCH_ROWS)).collect(), start
+                batch, at = pl.concat(each.collect() for each in slices), start
         yield batch.slice(start - at, count).select(pl.lit(new, pl.UInt32).alias("cell"), pl.all())
 
 
@@ -110,11 +112,10 @@ def _reading(file: Path) -> Iterator[None]:
 
 
 def _write_parquet(results: Results, batches: Batches, file: Path) -> None:
-    def pieces(*_: Any) -> Iterator[pl.DataFrame]:  # a plain copy asks for no filter or columns
-        for batch in batches:
-            yield from map(results.labelled, batch.iter_slices(BATCH_ROWS))
+    def labelled(*_: Any) -> Iterator[pl.DataFrame]:  # a plain copy asks for no filter or columns
+        return map(results.labelled, batches.slices())
 
-    source = register_io_source(pieces, schema=results.labelled(batches.empty).schema)
+    source = register_io_source(labelled, schema=results.labelled(batches.empty).schema)
     with file.open("wb") as out:
         try:
             source.sink_parquet(out, compression_level=1)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 import polars as pl
@@ -106,7 +106,9 @@ class Results:
         threshold, stand_ins = self.manifest.settings.stats.threshold, None
         if self.lacks_worst_returns:
             stand_ins = stand_ins_for_worst(self._batches(), self.roles)
-        return Batches(score_runs(batch, threshold, stand_ins) for batch in self._batches())
+        return Batches(
+            map(partial(score_runs, threshold=threshold, stand_ins=stand_ins), self._batches())
+        )
 
     @cached_property
     def cell_summary(self) -> pl.DataFrame:

@@ -15,7 +15,7 @@ from resweep.experiment.stage import stage_of
 
 MAX_CELLS = 20_000
 MAX_ROWS = 50_000_000
-MAX_CELL_ROWS = 10_000_000
+MAX_CELL_ROWS = 12_500_000
 """A cell's rows are analysed together, in memory."""
 MAX_RUNS = 10_000_000
 """The ranking holds one number for each run."""

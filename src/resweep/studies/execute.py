@@ -43,6 +43,7 @@ def stored_frames(plan: Plan, failures: Failures) -> Iterator[Frames]:
         else:
             failures.pop(cell.key, None)
             yield frames_of(cell, number, records)
+            del records  # before the next cell's are read
     if all(cell.key in failures for cell in plan.cells):
         first = plan.cells[0]
         every = "every cell failed. " if len(plan.cells) > 1 else ""

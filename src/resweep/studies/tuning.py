@@ -1,6 +1,7 @@
 """Fair tuning: every agent gets its grid, chosen on one seed and reported on another."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -117,7 +118,7 @@ def _search(plan: Plan, compute: Compute) -> pl.DataFrame:
     trial = replace(plan, cells=make_cells(entries, plan.code_folders))
     trial.check_size(keeps_rows=False)
     failures, threshold = fill_store([trial], compute), plan.settings.stats.threshold
-    scores = (score_runs(each, threshold) for each in batched(stored_frames(trial, failures)))
+    scores = map(partial(score_runs, threshold=threshold), batched(stored_frames(trial, failures)))
     losses = losses_of(scores, Manifest.of(trial, {}).cells)
     for cell in trial.cells:
         if cell.key in failures:

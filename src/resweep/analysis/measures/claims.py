@@ -3,7 +3,7 @@
 import math
 import operator
 from collections.abc import Callable, Iterable, Sequence
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 import polars as pl
@@ -42,15 +42,15 @@ def judge_claims(
         if quantity == "backups":
             means = (backups_to_solve(batch, cells).with_columns(t=0) for batch in rows)
         else:
-            last = (batch.filter(batch["phase"] == last_phase[batch["cell"]]) for batch in rows)
-            means = (mean_curves(batch, quantity) for batch in last)
+            every = map(partial(mean_curves, quantity=quantity), rows)
+            means = (each.filter(each["phase"] == last_phase[each["cell"]]) for each in every)
         return Batches(each.select("cell", "t", "mean").drop_nulls() for each in means)
 
     def read(measure: Measure) -> float:
         means = curves(automatic if measure.of == "auto" else measure.of)
         within = pl.col("t").is_between(*(measure.span or (0, math.inf)))
         found = (i for i, c in enumerate(cells) if matches(measure.where, c.labels, c.config))
-        return _take(measure.take, (means.of_cell(i).filter(within).sort("t") for i in found))
+        return _take(measure.take, (means.of_cell(i).filter(within) for i in found))
 
     table = []
     for claim in claims:

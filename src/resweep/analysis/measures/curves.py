@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import polars as pl
 
+from resweep.analysis import batches
 from resweep.analysis.measures.intervals import t_quantile
 from resweep.experiment.manifest import CellEntry
 
@@ -33,8 +34,16 @@ def mean_curves(rows: pl.DataFrame, quantity: str) -> pl.DataFrame:
             pl.lit(None, pl.Float64),
         ),
     }[quantity]
-    values = rows.select("cell", "phase", "t", value=value, optimal=optimal).drop_nulls("value")
-    return _banded(values, ["cell", "phase", "t"], pl.col("optimal").mean())
+    point = ["cell", "phase", "t"]
+    values = rows.select(*point, value=value, optimal=optimal)
+    # A long cell is averaged a share of its checkpoints at a time, to spare memory.
+    n_shares = 1 + len(rows) // batches.BATCH_ROWS
+    share = (rows["t"].hash() % n_shares).cast(pl.UInt16)
+    means = (
+        _banded(values.filter(share == n).drop_nulls("value"), point, pl.col("optimal").mean())
+        for n in range(n_shares)
+    )
+    return pl.concat(means).sort(point)
 
 
 def backups_to_solve(rows: pl.DataFrame, cells: Sequence[CellEntry]) -> pl.DataFrame:
@@ -45,7 +54,7 @@ def backups_to_solve(rows: pl.DataFrame, cells: Sequence[CellEntry]) -> pl.DataF
     discount = pl.lit(pl.Series([cell.discount for cell in cells])).gather(pl.col("cell"))
     needed = (pl.col("optimal_return") * discount) ** NEAR_SHORTEST / discount
     solved = pl.when(pl.col("eval_return") >= needed * (1 - 1e-9)).then("backups")
-    runs = rows.with_columns(value=solved).group_by("cell", "run", maintain_order=True)
+    runs = rows.select("cell", "run", value=solved).group_by("cell", "run", maintain_order=True)
     firsts = runs.agg(pl.col("value").min().cast(pl.Float64))
     return _banded(firsts, ["cell"], pl.col("value").null_count().alias("unsolved"))
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 import polars as pl
 
+from resweep.analysis.batches import pieces
 from resweep.experiment.rows import Frames
 
 RUN = ["cell", "phase", "run"]
@@ -38,7 +39,11 @@ def score_runs(
     # constant added to every reward would bring even the worst policy inside it.
     band = (1 - threshold) * pl.min_horizontal(_BEST.abs(), _RANGE) + _ROUNDING
     least = worlds.select(pl.when(_ALL_EQUAL).then(float("-inf")).otherwise(_BEST - band))
-    curves = _read_curves(rows, least.to_series().gather(starts.cum_sum() - 1))
+    note = starts.cum_sum() - 1
+    curves = pl.concat(
+        _read_curves(piece, least.to_series().gather(piece["note"]))
+        for piece in pieces(rows.with_columns(note=note), note)
+    )
 
     reached, regret = pl.col("reached"), _denoised(_BEST - pl.col("mean"))
     scores = curves.hstack(worlds).select(

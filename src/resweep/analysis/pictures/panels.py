@@ -61,8 +61,8 @@ def make_panels(rows: Batches, manifest: Manifest) -> Panels:
     lines = phases.join(roles, on="cell", maintain_order="left").with_columns(most=most)
 
     def points_of(batch: pl.DataFrame) -> pl.DataFrame:
-        batch = batch.join(phases, on=["cell", "phase"], how="semi", maintain_order="left")
         if quantity == "reward" and not from_zero:
+            batch = batch.join(phases, on=["cell", "phase"], how="semi", maintain_order="left")
             reward = pl.col("reward")
             batch = batch.with_columns(reward - reward.first().over("cell", "run"))
         place, count = pl.int_range(pl.len()).over("cell", "phase"), pl.len().over("cell", "phase")

@@ -2,8 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
-import polars as pl
-
+from resweep.analysis.batches import keep
 from resweep.analysis.results import Results
 from resweep.errors import UserError
 from resweep.experiment.blocks import Block, missing_blocks
@@ -40,6 +39,7 @@ def stored_frames(store: Store, plan: Plan, failures: Failures) -> Iterator[Fram
         else:
             failures.pop(cell.key, None)
             yield frames_of(cell, number, records)
+            del records  # before the next cell's are read
     if all(cell.key in failures for cell in plan.cells):
         first = plan.cells[0]
         every = "every cell failed. " if len(plan.cells) > 1 else ""
@@ -48,8 +48,8 @@ def stored_frames(store: Store, plan: Plan, failures: Failures) -> Iterator[Fram
 
 def gather(store: Store, plan: Plan, failures: Failures) -> Results:
     failures = dict(failures)
-    rows, notes = zip(*stored_frames(store, plan, failures), strict=True)
-    return Results(Manifest.of(plan, failures), pl.concat(rows, how="diagonal"), pl.concat(notes))
+    rows, notes = keep(stored_frames(store, plan, failures))
+    return Results(Manifest.of(plan, failures), rows, notes)
 
 
 def execute(plan: Plan, compute: Compute = compute_here) -> Results:

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from resweep.analysis.folder import read_folder, read_manifest, write_pictures, write_tables
+from resweep.analysis.folder import read_manifest, write_pictures, write_tables
 from resweep.analysis.labels import competitor
-from resweep.analysis.merge import merge
+from resweep.analysis.merge import read_folders
 from resweep.analysis.results import Results
 from resweep.config.composer import Composer
 from resweep.errors import UserError
@@ -65,7 +65,7 @@ def report_on(folders: Sequence[Path], out: Path) -> Results:
     """Merge the folders into `out`, with pictures. If it is the one folder, only draw it again."""
     in_place = all(folder.exists() and out.exists() and out.samefile(folder) for folder in folders)
     with claim(out, "results", adding=in_place) as output:
-        results = merge([read_folder(folder) for folder in folders])
+        results = read_folders(folders)
         manifest = results.manifest
         manifest.settings = manifest.settings.model_copy(update={"plot": True})
         names = _picture_names(manifest) if in_place else result_names(manifest)

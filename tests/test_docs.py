@@ -13,6 +13,8 @@ from helpers import EXAMPLES, ROOT, write
 
 from resweep import api
 from resweep.cli.arguments import parse
+from resweep.config.composer import Composer
+from resweep.config.planning import make_plan
 from resweep.config.reference import reference
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -61,7 +63,8 @@ def test_commands_are_valid_and_python_runs(page):
         if "--help" not in line:
             options = parse(shlex.split(line, comments=True))
             if options.command in ("experiment", "tune", "check"):
-                assert api.plan(*options.overrides, config_dir=options.config_dir).cells
+                request = Composer.for_arguments(options.overrides, options.config_dir)
+                assert make_plan(*request, launched=options.command != "check").cells
     for code in blocks(page, "python"):
         exec(code, {})
 

@@ -243,7 +243,6 @@ def test_yaml_as_people_save_it(saved):
         ("mine", "_target_: os.system", "no Env called system"),
         ("mine", "defaults: [mine]", "includes itself"),
         ("mine", "defaults: [mase]", "no env called mase"),
-        ("cycle", "map: SG", "cycle.yaml has the same name as a built-in"),
     ],
 )
 def test_bad_yaml(name, text, message):

@@ -5,11 +5,13 @@ from functools import cache
 from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError, field_validator
+from pydantic.json_schema import GenerateJsonSchema
 from pydantic_core import ErrorDetails
 
 from resweep.errors import UserError, choices
 
 Schema = dict[str, Any]
+QUOTE_WORDS = " YAML reads yes, no, on and off as true or false, unless they are in quotes."
 
 
 class Options(BaseModel):
@@ -48,12 +50,21 @@ class Options(BaseModel):
 
 @cache
 def schema_of(options: type[Options]) -> Schema:
-    return options.model_json_schema()
+    return options.model_json_schema(schema_generator=_AnyType)
+
+
+class _AnyType(GenerateJsonSchema):
+    """A user's option may have a type, or a default, that JSON cannot describe."""
+
+    ignored_warning_kinds = {"skipped-choice", "non-serializable-default"}  # noqa: RUF012
+
+    def handle_invalid_for_json_schema(self, schema: object, error_info: str) -> Schema:
+        return {}
 
 
 def allowed(node: Schema, root: Schema) -> str:
     """The values that a node of a JSON schema takes, in words."""
-    node = _resolve(node, root)
+    node = referred(node, root)
     if "anyOf" in node:
         return ", or ".join(allowed(each, root) for each in node["anyOf"])
     if "enum" in node:
@@ -87,13 +98,14 @@ def allowed(node: Schema, root: Schema) -> str:
     return " ".join([kinds.get(node.get("type", ""), "anything"), *bounds])
 
 
-def _resolve(node: Schema, root: Schema) -> Schema:
+def referred(node: Schema, root: Schema) -> Schema:
+    """The node itself, or the one that it refers to."""
     return root["$defs"][node["$ref"].rsplit("/", 1)[1]] if "$ref" in node else node
 
 
 def keys_of(node: Schema, root: Schema) -> Schema:
     """The keys of the options object that `node` is, or holds a list or mapping of."""
-    node = _resolve(node, root)
+    node = referred(node, root)
     inner = [*node.get("anyOf", []), node.get("items"), node.get("additionalProperties")]
     nested = (keys_of(each, root) for each in inner if isinstance(each, dict))
     return node.get("properties") or next(filter(None, nested), {})
@@ -118,4 +130,5 @@ def _explain(root: Schema, error: ErrorDetails, prefix: str) -> str:
     if error["type"] == "value_error":
         return f"{key}: {error['ctx']['error']}."
     shown = json.dumps(error["input"], default=str)[:80]
-    return f"{key}: {shown} is not allowed. It must be {allowed(node, root)}."
+    hint = QUOTE_WORDS if isinstance(error["input"], bool) else ""
+    return f"{key}: {shown} is not allowed. It must be {allowed(node, root)}.{hint}"

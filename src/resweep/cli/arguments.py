@@ -22,6 +22,7 @@ COMMANDS = {
     "check": "test your agent or world",
     "cache": "show its size, or --clear it",
 }
+NEEDS = {"resolve": "cfg", "ranking": "table"}
 HELP = """\
 usage: resweep [COMMAND] [-m] [-cd FOLDER] [STUDY.yaml] [key=value ...]
   resweep env=diagonal change=new_destination agent=step_transfer
@@ -53,6 +54,9 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
     if getattr(options, "help", False):
         print(general_help([Path(folder) for folder in options.config_dir]))
         sys.exit(0)
+    for flag, needed in NEEDS.items():
+        if getattr(options, flag, False) and not getattr(options, needed):
+            raise UserError(f"--{flag} does nothing without --{needed}.")
     return options
 
 
@@ -101,8 +105,11 @@ def _parser(command: str) -> argparse.ArgumentParser:
         help=what.get(command, "overrides, as for a run"),
     )
     add("-cd", "--config-dir", action="append", default=[], metavar="FOLDER", help="your configs")
-    add("-cn", "--config-name", default="config", help=argparse.SUPPRESS)
-    add("-m", "--multirun", action="store_true", default=own, help=argparse.SUPPRESS)
+    parser.set_defaults(config_name="config")
+    if command not in ("check", "replay", "rerun"):
+        add("-cn", "--config-name", help=argparse.SUPPRESS)
+    if command not in ("cache", "replay", "rerun"):
+        add("-m", "--multirun", action="store_true", default=own, help=argparse.SUPPRESS)
     if command == "experiment":
         add("-h", "--help", action="store_true")
         add("-c", "--cfg", choices=["job", "hydra"])

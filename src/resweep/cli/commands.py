@@ -5,8 +5,8 @@ from argparse import Namespace
 from typing import TYPE_CHECKING
 
 from resweep.cli.arguments import COMMANDS
-from resweep.config.composer import Composer, hydra_errors, plain
-from resweep.config.planning import make_plan, settings_in
+from resweep.config.composer import Composer
+from resweep.config.planning import make_plan, settings_in, with_entrants
 from resweep.errors import UserError
 from resweep.experiment.plan import Plan, as_yaml
 
@@ -21,10 +21,12 @@ def experiment(options: Namespace) -> int:
 
         complete(options.shell_completion, COMMANDS)
         return 0
-    plan = make_plan(composer, lines, command=options.line, multirun=options.multirun)
+    plan = make_plan(
+        composer, lines, command=options.line, multirun=options.multirun, launched=True
+    )
     if options.cfg:
         if options.cfg == "hydra":
-            print(as_yaml(plain(_launch(composer, lines).config.hydra)), end="")
+            print(as_yaml(_launch(composer, lines).shown(options.resolve)), end="")
         else:
             cells = (f"# {cell.name}\n{as_yaml(cell.config)}" for cell in plan.cells)
             print("---\n".join(cells) + as_yaml(plan.settings.model_dump()), end="")
@@ -35,19 +37,13 @@ def experiment(options: Namespace) -> int:
 def benchmark(options: Namespace) -> int:
     """The benchmark experiment, in which `agent=` adds to the field instead of replacing it."""
     composer, lines = _request(options)
-    entrants = [line.partition("=")[2] for line in lines if line.startswith("agent=")]
-    lines = ["experiment=benchmark", *(line for line in lines if not line.startswith("agent="))]
-    with hydra_errors():
-        field = composer.merge({"experiment": "benchmark"})[0]["hydra"]["sweeper"]["params"][
-            "agent"
-        ]
-    lines.append(f"agent={','.join([field, *entrants])}")
-    return _run(make_plan(composer, lines, command=options.line), composer, lines)
+    lines = with_entrants(composer, "benchmark", lines)
+    return _run(make_plan(composer, lines, command=options.line, launched=True), composer, lines)
 
 
 def tune(options: Namespace) -> int:
     composer, lines = _request(options)
-    plan = make_plan(composer, lines, command=options.line)
+    plan = make_plan(composer, lines, command=options.line, launched=True, keeps_rows=False)
     from resweep.cli import printing
     from resweep.studies.saving import write_folder
     from resweep.studies.tuning import tune_agents

@@ -1,87 +1,119 @@
-"""One point of the grid as a resolved config that stands on its own."""
+"""From a cell's draft to a resolved config that stands on its own."""
 
-import json
-from pathlib import Path
+import re
+from functools import cache, cached_property
 from typing import Any
 
-from omegaconf import OmegaConf
-
-from resweep.config.composer import GROUPS, Composer, Tree, overlay, plain
-from resweep.errors import UserError
+from resweep.agents.base import Agent
+from resweep.config.composer import GROUPS, Composer
+from resweep.config.file_options import with_map_inline, with_whole_paths
+from resweep.config.interpolation import Resolver, interpolates
+from resweep.config.request import Draft
+from resweep.config.sources import BUILT_IN_ONLY, ROOT
+from resweep.config.trees import Tree, overlay, unmarked
+from resweep.errors import UserError, choices
 from resweep.experiment.cell import Config, Labels, label_of
-from resweep.experiment.settings import Protocol, Settings
+from resweep.experiment.plugins import class_of
+from resweep.experiment.settings import Protocol
+from resweep.options import Options
+from resweep.worlds.base import Change, Env
+from resweep.worlds.changes import Reconfigure
 from resweep.worlds.maze_map import read_map
 
-NAMED = ("env", "change", "agent")
-CELL_KEYS = (*NAMED, *Protocol.model_fields)
+BASES: dict[str, type[Options]] = {"env": Env, "change": Change, "agent": Agent}
+_READS_SUGGESTION = re.compile(r"\$\{[^}]*suggests[.[](\w+)")
 
 
-def compose_cell(
-    composer: Composer, experiment: dict[str, str], point: dict[str, Any], settings: Settings
-) -> tuple[Config, Labels]:
-    values = {key: value for key, value in point.items() if key not in GROUPS}
-    groups = {key: value for key, value in point.items() if key in GROUPS}
-    together = groups.get("change") if isinstance(groups.get("change"), list) else None
-    if together is not None:
-        groups["change"], values = "together", {"change.changes": together, **values}
-    for group, name in groups.items():
-        if not isinstance(name, str | int):
-            known = ", ".join(composer.options(group))
-            raise UserError(f"{group} takes a name, not {json.dumps(name)}. Allowed: {known}.")
-    tree, chosen = composer.merge(experiment | {key: str(name) for key, name in groups.items()})
-    tree = {key: tree[key] for key in CELL_KEYS if key in tree}
-    for group in GROUPS[:4]:
-        if not isinstance(tree.get(group), dict):
-            raise UserError(
-                f"a file sets `{group}` to a name. Choose it under hydra.sweeper.params, "
-                f"or with `defaults: [override /{group}: name]`."
-            )
-    tree = overlay(tree, {"agent": settings.agent_settings.get(chosen["agent"], {})})
-    for group in ("env", "change"):  # a map given here wins over a file that the YAML names
-        if f"{group}.map" in values:
-            values.setdefault(f"{group}.map_file", None)
-    config = resolve(tree, values)
-    config["env"].pop("suggests", None)
-    _inline_map(composer, config["env"], "env")
-    config["change"] = _spell_out(composer, config["change"], "change")
-    labels = {group: chosen[group] for group in NAMED}
-    if together is not None:
-        labels["change"] = "+".join(map(str, map(label_of, together)))
-    return config, labels
+class CellComposer:
+    """Use it where users' modules can be imported."""
 
+    def __init__(self, composer: Composer) -> None:
+        self.composer = composer
+        self._read_map = cache(read_map)
+        self._classes: dict[tuple[str, str], type[Options]] = {}
 
-def resolve(tree: Tree, values: dict[str, Any]) -> Tree:
-    config = OmegaConf.create(tree)
-    for key, value in values.items():
-        OmegaConf.update(config, key, value, force_add=True)
-    return plain(config, resolve=True)
+    def labels(self, draft: Draft) -> Labels:
+        """A swept value that has `${...}` in it is labelled with what it comes to."""
+        cell = draft.resolver
+        swept = {
+            key: label_of(cell.at(*key.split(".")) if interpolates(value) else value)
+            for key, value in draft.swept.items()
+        }
+        return unmarked(draft.names | swept)
 
+    def config(self, draft: Draft) -> Config:
+        cell = draft.resolver
+        self._check_suggestions(cell.tree)
+        env = {key: cell.at("env", key) for key in cell.tree["env"] if key != "suggests"}
+        config = {
+            "env": self._with_files(env, self.kind(cell, "env"), "env"),
+            "change": self.change(cell),
+            "agent": with_whole_paths(cell.at("agent"), self.kind(cell, "agent")),
+        }
+        return unmarked(config | self.protocol(cell))
 
-def _spell_out(composer: Composer, change: Any, key: str) -> Any:
-    """Replace each change that is given by name with its config."""
-    if isinstance(change, list):
-        change = {"changes": change}
-    elif not isinstance(change, dict):
-        change = {"name": "none" if change is None else change}
-    if "name" in change and "_target_" not in change:
-        named = composer.merge({"change": str(change["name"])})[0]["change"]
-        rest = {name: value for name, value in change.items() if name != "name"}
-        change = resolve({"change": overlay(named, rest)}, {})["change"]
-    if isinstance(change.get("changes"), list):
-        change["changes"] = [_spell_out(composer, each, key) for each in change["changes"]]
-    for phase in change["phases"] if isinstance(change.get("phases"), list) else []:
-        if isinstance(phase, dict):
-            phase["change"] = _spell_out(composer, phase.get("change"), key)
-    _inline_map(composer, change, key)
-    return change
+    def protocol(self, cell: Resolver) -> Tree:
+        return {key: cell.at(key) for key in Protocol.model_fields if key in cell.tree}
 
+    def change(self, cell: Resolver) -> Any:
+        return self._spelled_out(cell.at("change"), cell)
 
-def _inline_map(composer: Composer, config: Config, key: str) -> None:
-    """A map's text takes the place of its file or its list of rows, for the cache and manifest."""
-    for name in ("map", "moved_map"):
-        if isinstance(config.get(name), list):
-            config[name] = "\n".join(map(str, config[name]))
-    if (file := config.pop("map_file", None)) is not None:
-        near = [folder / part / str(file) for folder in composer.folders for part in ("", key)]
-        found = next((path for path in [Path(str(file)), *near] if path.is_file()), file)
-        config["map"] = read_map(str(found), f"{key}.map_file")
+    def kind(self, cell: Resolver, group: str) -> type[Options]:
+        """The class of the cell's env or agent."""
+        target = cell.at(group, "_target_") if "_target_" in cell.tree[group] else None
+        return self._class(target, group)
+
+    def _class(self, target: Any, group: str) -> type[Options]:
+        key = group, str(target)
+        if key not in self._classes:
+            self._classes[key] = class_of({"_target_": unmarked(target)}, BASES[group], group)
+        return self._classes[key]
+
+    def _spelled_out(self, change: Any, cell: Resolver) -> Any:
+        """Replace each change that is given by name with its config."""
+        if isinstance(change, list):
+            change = {"changes": change}
+        elif not isinstance(change, dict):
+            change = {"name": "none" if change is None else change}
+        if "name" in change and "_target_" not in change:
+            merged = self.composer.merge({"change": str(change["name"])})
+            rest = {name: value for name, value in change.items() if name != "name"}
+            named = overlay(merged.in_use("change").tree["change"], rest)
+            change = Resolver({**cell.tree, "change": named}, cell.now).at("change")
+        if "_target_" in change:
+            kind = self._class(change["_target_"], "change")
+            if issubclass(kind, Reconfigure) and isinstance(change.get("env"), dict):
+                change["env"] = self._with_files(
+                    change["env"], self.kind(cell, "env"), "change.env"
+                )
+            change = self._with_files(change, kind, "change")
+        if isinstance(change.get("changes"), list):
+            change["changes"] = [self._spelled_out(each, cell) for each in change["changes"]]
+        for phase in change["phases"] if isinstance(change.get("phases"), list) else []:
+            if isinstance(phase, dict):
+                phase["change"] = self._spelled_out(phase.get("change"), cell)
+        return change
+
+    def _with_files(self, config: Tree, kind: type[Options], key: str) -> Tree:
+        if "map_file" not in kind.model_fields:
+            config = with_map_inline(config, key, self._read_map)
+        return with_whole_paths(config, kind)
+
+    def _check_suggestions(self, tree: Tree) -> None:
+        """A suggestion that no config reads is a slip of the pen."""
+        suggested = tree["env"].get("suggests", {})
+        if not isinstance(suggested, dict):
+            raise UserError("env.suggests must hold `key: value` lines.")
+        usual = self.composer.content(ROOT + BUILT_IN_ONLY)["env"]["suggests"]
+        for name in suggested:
+            if name not in usual and name not in self._suggestions_read:
+                known = {*usual, *self._suggestions_read, *_READS_SUGGESTION.findall(repr(tree))}
+                if name not in known:
+                    raise UserError(f"unknown key env.suggests.{name}. {choices(str(name), known)}")
+
+    @cached_property
+    def _suggestions_read(self) -> set[str]:
+        """By any file in reach, as an env serves agents that this command does not run."""
+        files = (file for group in ("", *GROUPS) for file in self.composer.files.in_group(group))
+        texts = (file.read_text("utf-8", "replace") for file in files if file.is_file())
+        return {name for text in texts for name in _READS_SUGGESTION.findall(text)}

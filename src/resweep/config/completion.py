@@ -41,7 +41,7 @@ def candidates(line: str, commands: Iterable[str]) -> list[str]:
         elif not equals:
             found += [f"{group}=" for group in GROUPS]
             pairs = (each.partition("=")[::2] for each in words)
-            tree, _ = composer.merge({k: v.split(",")[0] for k, v in pairs if k in GROUPS})
+            tree = composer.merge({k: v.split(",")[0] for k, v in pairs if k in GROUPS}).tree
             depth = word.count(".")
             found += _keys({k: v for k, v in tree.items() if k != "hydra"}, depth)
     return sorted({each for each in found if each.startswith(word)})

@@ -1,31 +1,25 @@
-"""Composing configs with Hydra's loader, without its global state or its cost for each job."""
+"""Merging the built-in configs and a user's, as Hydra would, for any choice of groups."""
 
-import copy
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from datetime import datetime
 from functools import cached_property
 from pathlib import Path
-from typing import Any, cast
+from typing import NamedTuple
 
 from hydra import version
-from hydra._internal.config_loader_impl import ConfigLoaderImpl
-from hydra._internal.config_repository import CachingConfigRepository
-from hydra._internal.defaults_list import create_defaults_list
-from hydra._internal.utils import create_config_search_path
-from hydra.core.default_element import ResultDefault
-from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.core.override_parser.types import Override
 from hydra.errors import HydraException, MissingConfigException, OverrideParseException
-from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import MissingMandatoryValue, OmegaConfBaseException
 
-from resweep.config.sources import Folder, Study
+from resweep.config.hydra_private import Loader, overrides_parser
+from resweep.config.sources import ROOT, Files, say_replaced
+from resweep.config.sweeps import sorting_values
+from resweep.config.trees import Tree, overlay, written_in
 from resweep.errors import UserError, choices
-from resweep.paths import BUILT_IN
 
 GROUPS = ("env", "change", "agent", "eval", "experiment")
-Tree = dict[str, Any]
 
 
 @contextmanager
@@ -37,10 +31,13 @@ def hydra_errors() -> Iterator[None]:
     try:
         yield
     except OverrideParseException as error:
-        raise UserError(
-            f"cannot read `{error.override}`. Write key=value, and put quotes that the shell "
-            "leaves in place around a value with spaces or punctuation: \"key='a, b'\"."
-        ) from None
+        in_function = re.search(r"while evaluating .*?\)': (.+)", str(error))
+        advice = (
+            "Write key=value, and put quotes that the shell leaves in place around a value with "
+            "spaces or punctuation: \"key='a, b'\""
+        )
+        why = in_function[1].rstrip(".") if in_function else advice
+        raise UserError(f"cannot read `{error.override}`. {why[0].upper()}{why[1:]}.") from None
     except MissingConfigException as error:
         group, _, name = (error.missing_cfg_file or "").rpartition("/")
         known = choices(name, error.options) if error.options else str(error).split("\n")[0]
@@ -49,69 +46,67 @@ def hydra_errors() -> Iterator[None]:
         raise UserError(f"{error.full_key} needs a value.") from None
     except (HydraException, OmegaConfBaseException) as error:
         key = getattr(error, "full_key", None)
-        text = re.split(r"\n\s*(?:full_key|Config search path)", str(error))[0]
-        raise UserError((f"{key}: " if key else "") + " ".join(text.split())) from None
+        text = re.split(r"\n\s*(?:full_key|Config search path)", str(error) or str(error.__cause__))
+        raise UserError((f"{key}: " if key else "") + " ".join(text[0].split())) from None
     except RecursionError:
         raise UserError(
-            "a config includes itself, through `defaults` or a change's name."
+            "a config includes itself, through `defaults`, a change's name or `${...}`."
         ) from None
     finally:
         base.version_base = before
 
 
-class Loader(ConfigLoaderImpl):
-    def __init__(self, folders: Sequence[Path], study: Path | None) -> None:
-        super().__init__(create_config_search_path(None))
-        everywhere = [BUILT_IN, *folders]
-        files = [Folder(folder, everywhere) for folder in everywhere]
-        self.repository.sources[1:1] = ([Study(study)] if study else []) + files
+class Merged(NamedTuple):
+    tree: Tree
+    """Its interpolations are not yet resolved."""
+    chosen: Tree
+    """The option that each group ended with, Hydra's own groups included."""
+    replacing: dict[str, Path]
+    """The user's files in it that have a built-in's name."""
 
-    def load_sweep_config(
-        self, master_config: DictConfig, sweep_overrides: list[str]
-    ) -> DictConfig:
-        """A launcher's job gets its work from the task, so there is nothing to compose."""
-        config = copy.deepcopy(master_config)
-        OmegaConf.set_struct(config, False)
-        OmegaConf.set_readonly(config.hydra, False)
-        config.merge_with_dotlist(sweep_overrides)
-        return config
+    def in_use(self, group: str = "") -> "Merged":
+        """Say which built-ins give way, in this group or in all."""
+        for name, file in self.replacing.items():
+            if name.startswith(group):
+                say_replaced(name, file)
+        return self
 
 
 class Composer:
-    """The built-in configs and a user's, merged for any choice of groups."""
+    """The configs that one command can draw on."""
 
     def __init__(
-        self, folders: Sequence[str | Path] = (), study: Path | None = None, root: str = "config"
+        self, folders: Sequence[str | Path] = (), study: Path | None = None, root: str = ROOT
     ) -> None:
         self.study = study.absolute() if study else None
         self.folders = [Path(folder).expanduser().absolute() for folder in folders]
         for folder in self.folders:
             if not folder.is_dir():
                 raise UserError(f"--config-dir: there is no folder {folder}.")
+        self.files = Files(tuple(self.folders), self.study)
         if self.study and self.study.parent not in self.folders:
             self.folders.append(self.study.parent)
-        self.root = root
-        self._files: dict[object, Tree] = {}
-        self._merged: dict[tuple[tuple[str, str], ...], tuple[Tree, dict[str, str]]] = {}
+        self.root = root.removesuffix(".yaml")
+        self.started = datetime.now()
+        """What `${now:...}` gives, wherever it stands."""
+        self._parser = overrides_parser(sort=sorting_values)
+        self._contents: dict[str, Tree] = {}
+        self._merged: dict[tuple[tuple[str, str], ...], Merged] = {}
 
     @classmethod
     def for_arguments(
-        cls, arguments: Sequence[str], folders: Sequence[str | Path], root: str = "config"
+        cls, arguments: Sequence[str], folders: Sequence[str | Path], root: str = ROOT
     ) -> tuple["Composer", list[str]]:
         """Take a study's file out of the arguments. Returns the composer and the overrides."""
         files = [w for w in arguments if "=" not in w and w.lower().endswith((".yaml", ".yml"))]
         if len(files) > 1:
             raise UserError("a command runs one study's file.")
         study = Path(files[0]).expanduser() if files else None
-        return cls(folders, study, root), [_quoted(w) for w in arguments if w not in files]
+        return cls(folders, study, root), [quoted(w) for w in arguments if w not in files]
 
     @cached_property
     def loader(self) -> Loader:
-        return Loader(self.folders, self.study)
-
-    @cached_property
-    def _repository(self) -> CachingConfigRepository:
-        return CachingConfigRepository(self.loader.repository)
+        return Loader(self.files)
 
     @property
     def code_folders(self) -> list[str]:
@@ -121,40 +116,45 @@ class Composer:
         return list(dict.fromkeys(found))
 
     def parse(self, lines: Sequence[str]) -> list[Override]:
-        return OverridesParser.create(self.loader).parse_overrides(list(lines))
+        return self._parser.parse_overrides(list(lines))
 
     def options(self, group: str) -> list[str]:
-        return self.loader.repository.get_group_options(group)
+        return self.loader.options(group)
 
-    def merge(self, groups: dict[str, str]) -> tuple[Tree, dict[str, str]]:
-        """The unresolved config for these choices, and the option that every group ended with."""
+    def merge(self, groups: dict[str, str]) -> Merged:
         key = tuple(sorted(groups.items()))
         if key not in self._merged:
             overrides = self.parse([f"{group}='{self.option(group, name)}'" for group, name in key])
-            listed = create_defaults_list(self._repository, self.root, overrides, True, False)
+            defaults, chosen = self.loader.defaults(self.root, overrides)
             tree: Tree = {}
-            for default in listed.defaults:
-                if not str(default.config_path).startswith("hydra/"):
-                    tree = overlay(tree, self._file(default))
-            chosen = {group: listed.overrides.known_choices.get(group) for group in GROUPS}
-            self._merged[key] = tree, cast(dict[str, str], chosen)
+            replacing: Tree = {}
+            for default in defaults:
+                if (name := str(default.config_path)).startswith("hydra/"):
+                    continue
+                content = self.content(name)
+                for part in reversed(default.package.split(".") if default.package else []):
+                    content = {part: content}
+                tree = overlay(tree, content)
+                if self.files.replaces_built_in(name):
+                    replacing[name] = self.files.users(name)
+            self._merged[key] = Merged(tree, chosen, replacing)
         return self._merged[key]
 
-    def _file(self, default: ResultDefault) -> Tree:
-        """One file's content, in its place in the tree."""
-        key = default.config_path, default.package
-        if key not in self._files:
-            content = plain(self._repository.load_config(str(default.config_path)).config)  # type: ignore[union-attr]
-            content.pop("defaults", None)
-            for name in reversed(default.package.split(".") if default.package else []):
-                content = {name: content}
-            self._files[key] = content
-        return self._files[key]
+    def content(self, name: str) -> Tree:
+        """What one file holds."""
+        if name not in self._contents:
+            file, content = self.files.users(name), self.loader.content(name)
+            if not file:  # a built-in's options for an agent are meant for the built-in agent
+                for agent in list(content.get("agent_settings", ())):
+                    if self.files.users(f"agent/{agent}"):
+                        del content["agent_settings"][agent]
+            self._contents[name] = written_in(file, content)
+        return self._contents[name]
 
     def option(self, group: str, name: str) -> str:
         """The option that a name stands for, whatever its letter case."""
         for spelling in (name, name.lower()):
-            if self._repository.config_exists(f"{group}/{spelling}"):
+            if self.loader.exists(f"{group}/{spelling}"):
                 return spelling
         hint = "" if self.folders else " For files of your own, add --config-dir."
         for folder in self.folders:
@@ -164,22 +164,12 @@ class Composer:
         raise UserError(f"there is no {group} called {name}. {known}{hint}")
 
 
-def _quoted(override: str) -> str:
+def quoted(override: str) -> str:
     """Quote a plain value that Hydra's grammar would refuse: a map, or a path with an accent."""
     key, equals, value = override.partition("=")
-    if re.search(r"[\n#<>^~=&!;]|[^\x00-\x7f]", value) and not re.search(
-        r"""[][,(){}'"\\]""", value
+    outside = re.sub(r"\$\{[^{}'\"]*\}", "", value)
+    if re.search(r"[\n#<>^~=&!;]|[^\x00-\x7f]", outside) and not re.search(
+        r"""[][,(){}'"\\]""", outside
     ):
         return f"{key}{equals}'{value}'"
     return override
-
-
-def plain(config: Any, *, resolve: bool = False) -> Any:
-    return OmegaConf.to_container(config, resolve=resolve, throw_on_missing=resolve)
-
-
-def overlay(under: Any, over: Any) -> Any:
-    """OmegaConf's merge on plain trees, many times faster: mappings merge, all else replaces."""
-    if isinstance(under, dict) and isinstance(over, dict):
-        return {**under, **{key: overlay(under.get(key), value) for key, value in over.items()}}
-    return under if over == "???" and under is not None else over

@@ -1,5 +1,6 @@
 """Hydra's own part of a command: the output folder, and launchers for many machines."""
 
+import copy
 import math
 import os
 import sys
@@ -7,17 +8,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from hydra._internal.callbacks import Callbacks
-from hydra._internal.config_loader_impl import get_overrides_dirname
-from hydra.core.hydra_config import HydraConfig
 from hydra.core.plugins import Plugins
-from hydra.core.utils import JobRuntime, setup_globals
-from hydra.types import HydraContext, RunMode
-from omegaconf import DictConfig, OmegaConf, read_write
+from hydra.core.utils import JobRuntime
+from hydra.types import RunMode
+from omegaconf import DictConfig, OmegaConf, open_dict
 
-from resweep.config.composer import GROUPS, Composer, hydra_errors
-from resweep.config.sources import Study
-from resweep.errors import UserError, describe
+from resweep.config.composer import Composer, hydra_errors
+from resweep.config.hydra_keys import FOLDERS, FOR_JOBS, is_hydras, within
+from resweep.config.hydra_private import override_dirname
+from resweep.config.interpolation import resolvers
+from resweep.config.jobs import most_jobs, run_jobs
+from resweep.config.request import Request
+from resweep.config.trees import Tree, file_of, leaves, plain, unmarked
+from resweep.errors import UserError
 from resweep.experiment.blocks import Block, missing_blocks, split
 from resweep.experiment.cell import Config, Labels
 from resweep.experiment.plan import Plan, make_cells
@@ -34,44 +37,66 @@ class Launch:
 
     def __init__(self, composer: Composer, overrides: Sequence[str], multirun: bool) -> None:
         self.composer = composer
-        with hydra_errors():
-            setup_globals()
-            JobRuntime().set("name", "resweep")
-            parsed = composer.parse(overrides)
-            lines = [f"experiment={Study.OPTION}"] if composer.study else []
-            for each in parsed:
-                key, line = each.key_or_group, str(each.input_line)
-                if key == "hydra/launcher":
-                    self._check_installed(str(each.value()))
-                if each.is_hydra_override():
-                    lines.append(line)
-                elif each.is_sweep_override() or isinstance(each.value(), list):
-                    continue
-                elif key in GROUPS and each.value() is not None:
-                    lines.append(f"{key}='{composer.option(key, str(each.value()))}'")
-                elif key not in GROUPS:
-                    lines.append("++" + line.lstrip("+"))
-            self.config = composer.loader.load_configuration(composer.root, lines, RunMode.RUN)
-            job = self.config.hydra.job
-            task = [each for each in parsed if not each.is_hydra_override()]
-            job.override_dirname = get_overrides_dirname(task, **job.config.override_dirname)
-            HydraConfig.instance().set_config(self.config)
-            given = {each.key_or_group for each in parsed} & {"hydra.run.dir", "hydra.sweep.dir"}
-            default = "hydra.sweep.dir" if multirun else "hydra.run.dir"
-            folder = OmegaConf.select(self.config, given.pop() if len(given) == 1 else default)
+        with hydra_errors(), resolvers(composer.started):
+            request = Request(composer, overrides)
+            typed = dict(request.typed_leaves)
+            self._check_installed(typed.get("hydra/launcher"))
+            self.config = self._compose(request, overrides)
+            self.is_local = self.config.hydra.runtime.choices["hydra/launcher"] == "basic"
+            for key, value in typed.items():
+                if self.is_local and within(key, FOR_JOBS) and value is not None:
+                    raise UserError(f"{key} needs a launcher, such as hydra/launcher=joblib.")
+            if not self.is_local and request.common.at("compile") is False:
+                raise UserError("compile=false runs in this process, so it takes no launcher.")
+            folder = OmegaConf.select(self.config, _folder_key(request, multirun))
             self.folder = Path(str(folder)).expanduser().absolute()
 
-    def _check_installed(self, launcher: str) -> None:
+    def shown(self, resolve: bool) -> Tree:
+        """What `--cfg hydra` prints."""
+        config = copy.deepcopy(self.config)
+        if resolve:
+            with hydra_errors(), resolvers(self.composer.started):
+                OmegaConf.resolve(config.hydra)
+        return plain(config.hydra)
+
+    def _check_installed(self, launcher: str | None) -> None:
         if launcher in EXTRAS and launcher not in self.composer.options("hydra/launcher"):
             raise UserError(f"hydra/launcher={launcher} needs the `{EXTRAS[launcher]}` extra.")
 
+    def _compose(self, request: Request, overrides: Sequence[str]) -> DictConfig:
+        """Hydra's settings, beside the values that all cells share, for `${...}` to read."""
+        composer, parsed = self.composer, self.composer.parse(overrides)
+        own = [each for each in parsed if is_hydras(each.key_or_group)]
+        lines = [
+            f"{key}='{composer.option(key, name)}'" for key, name in request.experiment.items()
+        ]
+        for each in own:
+            key, line = each.key_or_group, str(each.input_line).lstrip("+")
+            if key in request.typed:  # a mapping such as hydra.job.env_set takes any new key
+                lines.append("++" * (key.count(".") > 2 and "config" not in key) + line)
+        JobRuntime().set("name", "resweep")
+        config = composer.loader.load_configuration(composer.root, lines, RunMode.RUN)
+        common = unmarked(request.common.tree)
+        with open_dict(config):
+            config.hydra.runtime.choices.update(common.pop("hydra")["runtime"]["choices"])
+            config.update(common)
+        task = [each for each in parsed if each not in own]
+        config.hydra.job.override_dirname = override_dirname(task, config)
+        return config
+
     def compute(self, blocks: list[Block], plan: Plan) -> Failures:
         """Compute the blocks here or, with a launcher, in jobs that write to the same store."""
-        if self.config.hydra.runtime.choices["hydra/launcher"] == "basic":
+        if self.is_local:
             return compute(blocks, plan.settings)
-        wanted = plan.settings.jobs or min(len(blocks), DEFAULT_JOBS)
+        most = most_jobs(self.config)
+        wanted = plan.settings.jobs or min(len(blocks), DEFAULT_JOBS, most)
         pieces = split(blocks, math.ceil(wanted / len(blocks)))
         shares = [pieces[job::wanted] for job in range(min(wanted, len(pieces)))]
+        if len(shares) > most:
+            raise UserError(
+                f"jobs={wanted} is more than this Slurm takes in one array: its MaxArraySize or "
+                f"max_array_tasks is {most:,}. Lower jobs to that."
+            )
         cache_dir = str(Store(plan.settings.cache_dir).root.parent)
         task = _Task(
             [[_Piece.of(block) for block in share] for share in shares],
@@ -79,18 +104,31 @@ class Launch:
             plan.code_folders,
             str(Path.cwd()),
         )
-        with hydra_errors():
-            with read_write(self.config.hydra):
-                self.config.hydra.sweep.dir = str(self.folder / "jobs")
-            context = HydraContext(self.composer.loader, Callbacks(self.config))
+        with hydra_errors(), resolvers(self.composer.started):
+            self.config.hydra.sweep.dir = str(self.folder / "jobs")
+            context = self.composer.loader.context(self.config)
             launcher = Plugins.instance().instantiate_launcher(context, task, self.config)
             print(f"Waiting for {len(shares)} jobs. Logs: {self.folder / 'jobs'}", file=sys.stderr)
-            try:
-                returns = launcher.launch([[f"job={job}"] for job in range(len(shares))], 0)
-                return {key: why for each in returns for key, why in each.return_value.items()}
-            except Exception as error:  # a job died; what it and the others saved still counts
-                why = f"a job failed: {describe(error).strip().splitlines()[0]}"
-                return {cell.key: why for block in blocks for cell in block.cells}
+            outcomes = run_jobs(launcher, self.config, len(shares))
+        failures: Failures = {}
+        for share, outcome in zip(shares, outcomes, strict=True):
+            if isinstance(outcome, str):  # the job died; what it saved still counts
+                failures = {c.key: outcome for block in share for c in block.cells} | failures
+            else:
+                failures |= outcome
+        return failures
+
+
+def _folder_key(request: Request, multirun: bool) -> str:
+    """The one that the command line sets, or else that a file sets, or else that fits the mode."""
+    in_files = {
+        key for key, value in leaves(request.root.tree.get("hydra"), "hydra") if file_of(value)
+    }
+    for keys in (dict(request.typed_leaves).keys(), in_files):
+        if given := [key for key in FOLDERS if key in keys]:
+            break
+    is_sweep = multirun or request.mode == "MULTIRUN"
+    return (given or FOLDERS)[-1 if is_sweep else 0]
 
 
 @dataclass(frozen=True)

@@ -1,21 +1,28 @@
 """From a request (overrides and config folders) to a checked plan."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 from resweep.agents.base import Agent
-from resweep.config.cell_config import CELL_KEYS, NAMED, compose_cell, resolve
-from resweep.config.composer import Composer, Tree, hydra_errors
-from resweep.config.grid import Axes, Axis, axes_in, axes_of, points
-from resweep.config.sources import Study
+from resweep.config.cell_config import CellComposer
+from resweep.config.composer import Composer, hydra_errors
+from resweep.config.file_options import with_whole_paths
+from resweep.config.grid import Axes, axes_of
+from resweep.config.hydra_keys import FOLDERS, FOR_LAUNCH, is_hydras, within
+from resweep.config.interpolation import Resolver, unknown
+from resweep.config.request import CELL_KEYS, Request
+from resweep.config.trees import Tree, overlay, unmarked
 from resweep.errors import UserError, choices
-from resweep.experiment.cell import Config, Labels, label_of
-from resweep.experiment.phases import MisfitError
-from resweep.experiment.plan import MAX_CELLS, Plan, make_cells
+from resweep.experiment.cell import Config, Labels
+from resweep.experiment.phases import MisfitError, count_checkpoints
+from resweep.experiment.plan import Plan, check_rows, make_cells
 from resweep.experiment.plugins import class_of, searching
-from resweep.experiment.settings import Settings
+from resweep.experiment.settings import Protocol, Settings
 from resweep.worlds.base import Change, Env
 
 Entry = tuple[Labels, Config]
+FOR_PLANNING = ("cases", "agent_settings", "tune")
+"""Settings that shape a plan, and so can do nothing to a finished one."""
 
 
 def make_plan(
@@ -25,25 +32,25 @@ def make_plan(
     command: str = "",
     multirun: bool = True,
     extra: Axes | None = None,
+    launched: bool = False,
+    keeps_rows: bool = True,
 ) -> Plan:
-    """`extra` holds values that need no parsing; it wins over `overrides`."""
-    with hydra_errors():
-        parsed = [each for each in composer.parse(overrides) if not each.is_hydra_override()]
-        given = axes_of(parsed) | (extra or {})
-        experiment = _experiment(composer, given)
-        root, chosen = composer.merge(experiment)
-        params = ((root.get("hydra") or {}).get("sweeper") or {}).get("params")
-        axes = axes_in(composer, params, "hydra.sweeper.params")
-        multirun |= "hydra.mode=MULTIRUN" in overrides
-        if not (multirun or axes or root.get("cases")):
-            _refuse_sweeps(given)
-        axes = {key: axis for key, axis in axes.items() if key not in given} | given
-        settings = _settings(root, axes)
-        for name in (settings.stats.baseline, *settings.agent_settings):
-            if composer.option("agent", name) != name:
-                raise UserError(f"write the agent {name} as {name.lower()}.")
-        entries = _entries(composer, experiment, axes, given, settings)
-    folders = composer.code_folders
+    """`extra` holds values that need no parsing; it wins over `overrides`.
+
+    `launched` says that a `Launch` will take Hydra's keys. `keeps_rows` says that every cell's
+    rows will be in the results, so that their limit applies.
+    """
+    folders, cell_composer = composer.code_folders, CellComposer(composer)
+    with hydra_errors(), searching(folders):
+        request = Request(composer, overrides, extra)
+        _check_mode(request, multirun)
+        if not launched:
+            _refuse_launch_keys(request)
+        if keeps_rows and len(request.drafts) > 1:
+            _check_rows_early(request, cell_composer)
+        settings = _settings(request, cell_composer)
+        entries = [(cell_composer.labels(d), cell_composer.config(d)) for d in request.drafts]
+        _refuse_unused_episodes(request, entries)
     try:
         cells = make_cells(_drop_foreign_options(entries, folders), folders)
     except UserError as error:
@@ -51,71 +58,129 @@ def make_plan(
             fitting = ", ".join(_fitting(composer, error.__cause__.env))
             raise UserError(f"{error} These changes fit: {fitting}.") from None
         raise
-    name = composer.study.stem if composer.study else chosen["experiment"]
+    name = composer.study.stem if composer.study else request.root.chosen.get("experiment")
     return Plan(cells, settings, folders, command, name)
 
 
 def settings_in(
     composer: Composer, overrides: Sequence[str], base: Settings | None = None
 ) -> Settings:
-    """For commands that plan no cells: the settings, or `base`, under these overrides."""
+    """For commands that plan no cells.
+
+    Without `base`, the settings that say where the cache is. With it, those for running a finished
+    folder's cells again.
+    """
+    with hydra_errors(), searching(composer.code_folders):
+        request = Request(composer, overrides)
+        if base is None:
+            _take_only(request, ["cache_dir", "experiment"])
+            return _settings(request, CellComposer(composer))
+        if composer.study:
+            raise UserError("this command takes its cells from the folder, not from a study.")
+        _take_only(request, [*Settings.model_fields.keys() - FOR_PLANNING, "hydra", *FOR_LAUNCH])
+        return _changed(base, request)
+
+
+def _changed(base: Settings, request: Request) -> Settings:
+    """A finished folder's settings, under overrides that cannot read its cells."""
+    settings, now = base.model_dump(), request.composer.started
+    cells = {key: unknown(key) for key in CELL_KEYS}
+    hydra = {"runtime": {"choices": cells}, "job": {"override_dirname": ""}}
+    known = Resolver(settings | cells | {"hydra": overlay(request.study.tree["hydra"], hydra)}, now)
+    changed = Resolver(settings, now)
+    for key, axis in request.given.items():
+        if key in FOLDERS:
+            known.value(axis.values[0], key)
+        elif not is_hydras(key):
+            changed = changed.assigned(key.split("."), known.value(axis.values[0], key))
+    return Settings.parse(changed.tree, "")
+
+
+def with_entrants(composer: Composer, experiment: str, overrides: Sequence[str]) -> list[str]:
+    """The overrides for an experiment in which `agent=` adds to the agents that it sweeps."""
+    lines = [f"experiment={experiment}", *overrides]
     with hydra_errors():
-        axes = axes_of([each for each in composer.parse(overrides) if not each.is_hydra_override()])
-        settings = _settings(base.model_dump() if base else composer.merge({})[0], axes)
-    for key in axes:
-        raise UserError(f"this command does not take {key}. {choices(key, Settings.model_fields)}")
-    return settings
+        sweeps = [Request(composer, lines).params, *(axes_of(composer, [line]) for line in lines)]
+    agents = [str(name) for axes in sweeps if "agent" in axes for name in axes["agent"].values]
+    return [*lines, f"agent={','.join(agents)}"] if agents else lines
 
 
-def _experiment(composer: Composer, given: Axes) -> dict[str, str]:
-    axis = given.pop("experiment", Axis([None], False))
-    if axis.swept or (composer.study and axis.values[0]):
-        raise UserError("a command runs one experiment.")
-    name = Study.OPTION if composer.study else axis.values[0]
-    return {"experiment": str(name)} if name else {}
+def _take_only(request: Request, taken: list[str]) -> None:
+    for key in request.typed:
+        if not within(key, taken):
+            raise UserError(f"this command does not take {key}. {choices(key, set(taken))}")
 
 
-def _refuse_sweeps(given: Axes) -> None:
-    for key, axis in given.items():
-        if axis.swept:
+def _check_mode(request: Request, multirun: bool) -> None:
+    is_study = request.params or request.mapping("cases")
+    for key in (key for key, axis in request.axes.items() if axis.swept):
+        if request.mode == "RUN":
+            raise UserError(f"{key} has several values, but hydra.mode is RUN.")
+        if not (multirun or is_study or request.mode):
             raise UserError(
                 f"{key} has several values. Add -m to sweep them, or write a list as [a,b]."
             )
 
 
-def _settings(root: Tree, axes: Axes) -> Settings:
-    """Take the keys that hold for the whole command out of `axes`, and check them."""
-    known = [*CELL_KEYS, *Settings.model_fields]
-    for key in [*root, *axes]:
-        top = str(key).partition(".")[0]
-        if top not in (*known, "hydra"):
-            raise UserError(f"unknown key {key}. {choices(top, [*known, 'experiment'])}")
-    values = {}
-    for key in [key for key in axes if key.partition(".")[0] in Settings.model_fields]:
-        if axes[key].swept:
-            raise UserError(f"{key} holds for the whole command, so it cannot be swept.")
-        values[key] = axes.pop(key).values[0]
-    tree = {key: root[key] for key in Settings.model_fields if key in root}
-    return Settings.parse(resolve(tree, values), "")
+def _refuse_launch_keys(request: Request) -> None:
+    """A file's keys may be there for other commands. Those that were typed are meant for this."""
+    for key, value in request.typed_leaves:
+        if within(key, FOR_LAUNCH) and value is not None:
+            raise UserError(
+                f"{key} does nothing here. It is for a run, `benchmark`, `tune` or `rerun`, "
+                "on the command line."
+            )
 
 
-def _entries(
-    composer: Composer, experiment: dict[str, str], axes: Axes, given: Axes, settings: Settings
-) -> list[Entry]:
-    entries: list[Entry] = []
-    for case, mapping in (settings.cases or {"": {}}).items():
-        own = axes_in(composer, mapping, f"cases.{case}")
-        if stray := [key for key in own if key.partition(".")[0] not in CELL_KEYS]:
-            raise UserError(f"cases.{case} cannot set {stray[0]}. {choices(stray[0], CELL_KEYS)}")
-        merged = axes | own | {key: axes[key] for key in given if key in axes}
-        swept = [key for key, axis in merged.items() if axis.swept and key not in NAMED]
-        for point in points(merged):
-            config, chosen = compose_cell(composer, experiment, point, settings)
-            labels = {**chosen, **({"case": case} if case else {})}
-            entries.append((labels | {key: label_of(point[key]) for key in swept}, config))
-        if len(entries) > MAX_CELLS:
-            raise UserError(f"the cases have over {MAX_CELLS:,} cells, which is the limit.")
-    return entries
+def _refuse_unused_episodes(request: Request, entries: list[Entry]) -> None:
+    """A study's `eval.episodes` may give way to another `eval` on the command line."""
+    evals = [config["eval"] for _, config in entries]
+    if any(str(each.get("mode")).lower() == "sampled" for each in evals):
+        return
+    gave_way = request.typed.keys() & {"eval", "eval.mode"} and "eval.episodes" not in request.typed
+    if not gave_way and any("episodes" in each for each in evals):
+        raise UserError("eval.episodes does nothing without eval=sampled.")
+
+
+def _check_rows_early(request: Request, cell_composer: CellComposer) -> None:
+    """Count the rows from the schedules alone, and stop as soon as there are too many."""
+    counted, rows = set(), 0
+    for names, swept, cell in request.drafts:
+        own = {f"agent.{name}" for name in cell_composer.kind(cell, "agent").model_fields}
+        telling = {k: v for k, v in swept.items() if k in own or not k.startswith("agent.")}
+        if (key := repr((names, telling))) not in counted:  # else it merges with an earlier cell
+            counted.add(key)
+            with suppress(UserError):  # the cell's own check explains it, and names the cell
+                protocol = Protocol.parse(cell_composer.protocol(cell), "")
+                rows += protocol.runs * count_checkpoints(cell_composer.change(cell), protocol)
+            check_rows(rows)
+
+
+def _settings(request: Request, cell_composer: CellComposer) -> Settings:
+    common, composer = request.common, request.composer
+    by_cell = {key: request.mapping(key) for key in ("cases", "agent_settings")}
+    keys = (key for key in Settings.model_fields if key in common.tree and key not in by_cell)
+    values = {key: common.at(key) for key in keys} | by_cell
+    settings = Settings.parse(unmarked(values), "")
+    for name in (settings.stats.baseline, *settings.agent_settings):
+        if composer.option("agent", name) != name:
+            raise UserError(f"write the agent {name} as {name.lower()}.")
+    checked = {
+        name: _agents_options(name, options, cell_composer)
+        for name, options in by_cell["agent_settings"].items()
+    }
+    return settings.model_copy(update={"agent_settings": unmarked(checked)})
+
+
+def _agents_options(name: str, options: Tree, cell_composer: CellComposer) -> Tree:
+    """One entry of `agent_settings`, which is checked even if its agent does not run."""
+    composer = cell_composer.composer
+    tree = overlay(composer.merge({"agent": name}).tree, {"agent": options})
+    kind = cell_composer.kind(Resolver(tree, composer.started), "agent")
+    for key in sorted(map(str, options.keys() - {"_target_", *kind.model_fields})):
+        known = choices(key, kind.model_fields)
+        raise UserError(f"unknown key agent_settings.{name}.{key}. {known}")
+    return with_whole_paths(options, kind)
 
 
 def _drop_foreign_options(entries: list[Entry], folders: list[str]) -> list[Entry]:

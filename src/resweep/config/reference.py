@@ -4,12 +4,12 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from resweep.agents.base import Agent
-from resweep.config.composer import Composer, Tree, hydra_errors
+from resweep.config.cell_config import BASES
+from resweep.config.composer import Composer, hydra_errors
+from resweep.config.trees import Tree
 from resweep.experiment.plugins import class_of
 from resweep.experiment.settings import Claim, Measure, PhaseOptions, Protocol, Settings
 from resweep.options import Options, allowed, keys_of, schema_of
-from resweep.worlds.base import Change, Env
 
 HEADER = """\
 # Config reference
@@ -25,8 +25,7 @@ def reference() -> str:
     with hydra_errors():
         root = composer.merge({})[0]
         parts = [HEADER, "## General", _table([*_rows(Protocol, root), *_rows(Settings, root)])]
-        bases: dict[str, type[Options]] = {"env": Env, "change": Change, "agent": Agent}
-        for group, base in bases.items():
+        for group, base in BASES.items():
             parts += [f"## {group}", *_group(composer, group, base)]
         for title, kind in ("change.phases", PhaseOptions), ("claims", Claim):
             parts += [f"## An entry of `{title}`", _table(list(_rows(kind, {}, nested=False)))]

@@ -1,93 +1,99 @@
-"""Reading YAML files as users save them, and saying where one is wrong."""
+"""Which file a config's name stands for: the study, a user's file or a built-in."""
 
-import io
+import posixpath
+import sys
+from collections.abc import Iterator, Sequence
+from functools import cache
 from pathlib import Path
 
-import yaml
-from hydra._internal.core_plugins.file_config_source import FileConfigSource
-from hydra.plugins.config_source import ConfigResult
-from omegaconf import DictConfig, OmegaConf
-from omegaconf.errors import OmegaConfBaseException
+from omegaconf import DictConfig, ListConfig
 
+from resweep.config.trees import plain
+from resweep.config.yaml_files import read_yaml
 from resweep.errors import UserError
 from resweep.paths import BUILT_IN
 
-MAX_BYTES = 20_000_000
+ROOT = "config"
+STUDY = "_file_"
+"""The option of the `experiment` group that stands for a study's file."""
+BUILT_IN_ONLY = ".built-in"
+"""After a name, this asks for the built-in even if the user has a file of that name."""
 
 
-class Folder(FileConfigSource):
-    """A folder of config files. A name may stand in only one of the folders in use."""
+class Files:
+    """A user's file wins over a built-in, except where a built-in or the file itself builds on it.
 
-    def __init__(self, folder: Path, rivals: list[Path]) -> None:
-        super().__init__("resweep", f"file://{folder}")
-        self.folder, self.rivals = folder, [rival for rival in rivals if rival != folder]
+    Names are Hydra's config paths, such as `agent/dyna_q`.
+    """
 
-    def load_config(self, config_path: str) -> ConfigResult:
-        name = self._normalize_file_name(config_path)
-        for rival in self.rivals:
-            if (rival / name).is_file() and not same_text(rival / name, self.folder / name):
-                raise UserError(
-                    f"{rival / name} has the same name as {self._owner()}. Rename it; "
-                    f"to build on the other, start it with `defaults: [{Path(name).stem}, _self_]`."
-                )
-        return self._read(self.folder / name, config_path)
+    def __init__(self, folders: Sequence[Path], study: Path | None) -> None:
+        self.study, self._named = study, folders
+        distinct = {f.resolve(): f for f in [*folders, *([study.parent] if study else [])]}
+        self.folders = [f for real, f in distinct.items() if real != BUILT_IN.resolve()]
 
-    def _owner(self) -> str:
-        return "a built-in" if self.folder == BUILT_IN else f"a file in {self.folder}"
+    def has_group(self, group: str) -> bool:
+        return any((folder / group).is_dir() for folder in (BUILT_IN, *self.folders))
 
-    def _read(self, file: Path, config_path: str) -> ConfigResult:
+    def options(self, group: str) -> list[str]:
+        return sorted({file.stem for file in self.in_group(group)})
+
+    def in_group(self, group: str) -> Iterator[Path]:
+        for folder in (BUILT_IN, *self.folders):
+            yield from (folder / group).glob("[!.]*.yaml")
+
+    def find(self, name: str) -> Path | None:
+        return self.users(name) or _built_in(name)
+
+    def users(self, name: str) -> Path | None:
+        """The user's file of this name, if there is one."""
+        if name == f"experiment/{STUDY}":
+            return self.study
+        # A config.yaml that is the study, or merely lies beside it, is not the root of all configs.
+        folders = [f for f in self.folders if name != ROOT or f in self._named]
+        files = (folder / f"{name.removesuffix('.yaml')}.yaml" for folder in folders)
+        found = [file for file in files if file.is_file()]
+        found = [file for file in found if name != ROOT or not self._is_study(file)]
+        for other in found[1:]:
+            if other.read_bytes() != found[0].read_bytes():
+                raise UserError(f"{other} has the same name as {found[0]}. Rename one of them.")
+        return found[0] if found else None
+
+    def replaces_built_in(self, name: str) -> bool:
+        return bool(self.users(name) and _built_in(name))
+
+    def read(self, name: str) -> tuple[Path, DictConfig, str]:
+        file = self.find(name)
+        assert file is not None
         config, text = read_yaml(file)
-        try:
-            header = self._get_header_dict(text[:4096])
-        except ValueError as error:
-            raise UserError(f"{file}: {error}.") from None
-        if config_path.startswith("experiment/") and header["package"] is None:
-            header["package"] = "_global_"
-        return ConfigResult("resweep", f"file://{file.parent}", config, header)
+        if isinstance(config.get("defaults"), ListConfig):
+            entries = plain(config.defaults)
+            config.defaults = [self._base(e, name) if isinstance(e, str) else e for e in entries]
+        elif name == ROOT:
+            raise UserError(
+                f"{file} takes the place of the built-in {ROOT}.yaml. "
+                f"Start it with `defaults: [{ROOT}, _self_]`, or rename it."
+            )
+        return file, config, text
+
+    def _base(self, entry: str, name: str) -> str:
+        """An entry in the defaults list of `name`, marked if it must be the built-in."""
+        path, at, package = entry.partition("@")
+        path = path.removesuffix(".yaml")
+        base = posixpath.join(posixpath.dirname(name), path).lstrip("/")
+        if self.replaces_built_in(base) and (base == name or not self.users(name)):
+            return f"{path}{BUILT_IN_ONLY}{at}{package}"
+        return entry
+
+    def _is_study(self, file: Path) -> bool:
+        return self.study is not None and file.resolve() == self.study.resolve()
 
 
-class Study(Folder):
-    """A single file, named on the command line, that stands in the `experiment` group."""
-
-    OPTION = "_file_"
-
-    def __init__(self, file: Path) -> None:
-        super().__init__(file.parent, [])
-        self.file = file
-
-    def is_config(self, config_path: str) -> bool:
-        return config_path == f"experiment/{self.OPTION}"
-
-    def is_group(self, config_path: str) -> bool:
-        return config_path == ""
-
-    def load_config(self, config_path: str) -> ConfigResult:
-        return self._read(self.file, config_path)
+def _built_in(name: str) -> Path | None:
+    file = BUILT_IN / f"{name.removesuffix('.yaml').removesuffix(BUILT_IN_ONLY)}.yaml"
+    return file if file.is_file() else None
 
 
-def same_text(one: Path, other: Path) -> bool:
-    return one.read_bytes() == other.read_bytes()
-
-
-def read_yaml(file: Path) -> tuple[DictConfig, str]:
-    try:
-        if file.stat().st_size > MAX_BYTES:
-            raise UserError(f"{file} is larger than {MAX_BYTES:,} bytes, the limit for YAML.")
-        text = file.read_text(encoding="utf-8-sig")
-        config = OmegaConf.load(io.StringIO(text))
-    except UnicodeDecodeError:
-        raise UserError(f"{file} is not UTF-8 text. Save it as UTF-8.") from None
-    except yaml.MarkedYAMLError as error:
-        mark = error.problem_mark
-        place = f", line {mark.line + 1}, column {mark.column + 1}" if mark else ""
-        tab = mark and "\t" in text.split("\n")[mark.line]
-        cause = "a tab. YAML takes spaces only" if tab else error.problem
-        raise UserError(f"{file}{place}: {cause}.") from None
-    except (yaml.YAMLError, OmegaConfBaseException, OSError) as error:
-        cause = getattr(error, "strerror", None) or str(error).splitlines()[0]
-        raise UserError(f"{file}: {cause}.") from None
-    if not isinstance(config, DictConfig):
-        raise UserError(f"{file} must hold `key: value` lines, not a list.")
-    if not config:
-        raise UserError(f"{file} is empty.")
-    return config, text
+@cache
+def say_replaced(name: str, file: Path) -> None:
+    """Said once, however many plans use the file."""
+    print(f"Note: {file} is used in place of the built-in {name}.", file=sys.stderr)

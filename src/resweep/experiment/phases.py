@@ -39,7 +39,7 @@ class Phase:
 
     @property
     def n_checkpoints(self) -> int:
-        return -(-self.length // self.every) + 1
+        return _checkpoints_in(self.length, self.every)
 
     @cached_property
     def checkpoints(self) -> Ints:
@@ -73,22 +73,44 @@ class Phase:
 
 
 def phases_of(env: Env, config: Any, protocol: Protocol) -> tuple[Phase, ...]:
+    entries = _entries(config)
+    first, *later = _spans(list(entries.values()), protocol)
+    phases = [Phase(env, (), *first)]
+    for (key, options), span in zip(entries.items(), later, strict=True):
+        changes = _changes(options.change, env, key)
+        if starts := options.model_dump(include={"starts", "eval_starts"}, exclude_none=True):
+            changes.append(Reconfigure(env=starts))
+        phases.append(Phase(env, tuple(changes), *span))
+    return tuple(phases)
+
+
+def count_checkpoints(config: Any, protocol: Protocol) -> int:
+    """How many rows a run has, without making any change or world."""
+    return sum(_checkpoints_in(*span) for span in _spans(list(_entries(config).values()), protocol))
+
+
+def _checkpoints_in(length: int, every: int) -> int:
+    return -(-length // every) + 1
+
+
+def _entries(config: Any) -> dict[str, PhaseOptions]:
+    """The phases after the first, by the key of their change."""
+    if not _lists(config, "phases"):
+        return {"change": PhaseOptions.parse({"change": config}, "change")}
+    return {
+        f"change.phases.{number}.change": PhaseOptions.parse(entry, f"change.phases.{number}")
+        for number, entry in enumerate(_only_list(config, "phases", "change"))
+    }
+
+
+def _spans(entries: list[PhaseOptions], protocol: Protocol) -> list[tuple[int, int]]:
+    """Every phase's length, and the spacing of its checkpoints."""
     schedule = protocol.schedule
     every = protocol.eval.every or DEFAULT_EVERY[schedule.unit]
     intervals = schedule.before // every
     thinning = -(-intervals // THIN_TO) if intervals > THIN_ABOVE else 1
-    phases = [Phase(env, (), schedule.before, every * thinning)]
-    sequence = _lists(config, "phases")
-    entries = _only_list(config, "phases", "change") if sequence else [{"change": config}]
-    for number, entry in enumerate(entries):
-        key = f"change.phases.{number}"
-        options = PhaseOptions.parse(entry, key)
-        changes = _changes(options.change, env, f"{key}.change" if sequence else "change")
-        if starts := options.model_dump(include={"starts", "eval_starts"}, exclude_none=True):
-            changes.append(Reconfigure(env=starts))
-        length = schedule.after if options.length is None else options.length
-        phases.append(Phase(env, tuple(changes), length, every))
-    return tuple(phases)
+    lengths = [schedule.after if each.length is None else each.length for each in entries]
+    return [(schedule.before, every * thinning), *((length, every) for length in lengths)]
 
 
 def _changes(config: Any, env: Env, key: str) -> list[Change]:

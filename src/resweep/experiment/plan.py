@@ -30,12 +30,15 @@ class Plan:
 
     def check_size(self) -> None:
         """Refuse results that would not fit in memory."""
-        rows = sum(cell.runs * cell.n_checkpoints for cell in self.cells)
-        if rows > MAX_ROWS:
-            raise UserError(
-                f"the results would have {rows:,} rows; the limit is {MAX_ROWS:,}. "
-                "Raise eval.every, or lower runs or the schedule."
-            )
+        check_rows(sum(cell.runs * cell.n_checkpoints for cell in self.cells))
+
+
+def check_rows(rows: int) -> None:
+    if rows > MAX_ROWS:
+        raise UserError(
+            f"the results would have at least {rows:,} rows; the limit is {MAX_ROWS:,}. "
+            "Raise eval.every, or lower runs, the schedule or the number of cells."
+        )
 
 
 def make_cells(configs: Iterable[tuple[Labels, Config]], code_folders: list[str]) -> list[Cell]:

@@ -9,10 +9,11 @@ import polars as pl
 
 from resweep.analysis.results import Results
 from resweep.analysis.tables import number, write_csv
-from resweep.config.composer import Composer, hydra_errors, plain
+from resweep.config.composer import Composer, hydra_errors
 from resweep.config.grid import Axes
 from resweep.config.planning import make_plan
-from resweep.config.sources import read_yaml
+from resweep.config.trees import plain
+from resweep.config.yaml_files import read_yaml
 from resweep.errors import UserError, choices
 from resweep.files import check_writable, written_whole
 from resweep.paths import BUILT_IN
@@ -27,7 +28,12 @@ def run_together(
     compute: Compute = compute_here,
 ) -> Iterator[Results]:
     """Several experiments, which share their training. Each is gathered when its turn comes."""
-    plans = [make_plan(composer, [f"experiment={n}", *overrides], extra=extra) for n in names]
+    plans = [
+        make_plan(
+            composer, [f"experiment={n}", *overrides], extra=extra, launched=compute != compute_here
+        )
+        for n in names
+    ]
     for plan in plans:
         plan.check_size()
     failures = fill_store(plans, compute)

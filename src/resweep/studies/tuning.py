@@ -11,8 +11,9 @@ from resweep.analysis import labels, ranking
 from resweep.analysis.results import Results, after_the_change
 from resweep.analysis.scores import score_runs, with_notes
 from resweep.analysis.tables import write_csv
-from resweep.config.composer import Composer, overlay
+from resweep.config.composer import Composer
 from resweep.config.grid import Axis
+from resweep.config.trees import overlay
 from resweep.errors import UserError
 from resweep.experiment.cell import Cell, Labels
 from resweep.experiment.manifest import Manifest

@@ -65,32 +65,43 @@ class Recipe:
 
     env: Env
     edits: tuple[Change, ...] = ()
+    late: tuple[tuple[str, int], ...] = ()
+    """Options of every env that a change set after some of the edits, and after how many."""
 
     @cached_property
     def key(self) -> str:
-        return "".join(part.identity() for part in (self.env, *self.edits))
+        return "".join(
+            [*(part.identity() for part in (self.env, *self.edits)), *map(str, self.late)]
+        )
 
     def then(self, change: Change) -> "Recipe":
-        settings, env = change.settings(self.env), self.env
+        settings, env, late = change.settings(self.env), self.env, dict(self.late)
         if settings:
             env = type(env).parse({**env.model_dump(), **settings}, "after the change, env")
+        if self.edits:
+            late |= {name: len(self.edits) for name in Env.model_fields if name in settings}
         edits = (change,) if type(change).apply is not Change.apply else ()
-        return Recipe(env, self.edits + edits)
+        return Recipe(env, self.edits + edits, tuple(late.items()))
 
     def build(self) -> World:
-        env = self.env
-        world = _checked(env.build(), env, "build")
-        if env.failure_prob:
-            world = world.failing(env.failure_prob)
-        if env.horizon:
-            world = world.replace(horizon=env.horizon)
-        if env.starts:
-            world = world.replace(start=_spread(world, env.starts, "starts"))
-        if env.eval_starts:
-            world = world.replace(eval_start=_spread(world, env.eval_starts, "eval_starts"))
-        for edit in self.edits:
-            world = _checked(edit.apply(world), edit, "apply")
+        world = self._with_options(_checked(self.env.build(), self.env, "build"), 0)
+        for done, edit in enumerate(self.edits, 1):
+            world = self._with_options(_checked(edit.apply(world), edit, "apply"), done)
         return world.checked()
+
+    def _with_options(self, world: World, edits_done: int) -> World:
+        """Apply those of every env's options whose turn it is."""
+        env, late = self.env, dict(self.late)
+        due = {name for name in Env.model_fields if late.get(name, 0) == edits_done}
+        if env.failure_prob and "failure_prob" in due:
+            world = world.failing(env.failure_prob)
+        if env.horizon and "horizon" in due:
+            world = world.replace(horizon=env.horizon)
+        if env.starts and "starts" in due:
+            world = world.replace(start=_spread(world, env.starts, "starts"))
+        if env.eval_starts and "eval_starts" in due:
+            world = world.replace(eval_start=_spread(world, env.eval_starts, "eval_starts"))
+        return world
 
 
 def _checked(world: object, maker: Options, method: str) -> World:

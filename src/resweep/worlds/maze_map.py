@@ -14,6 +14,7 @@ ONE_WAY = "^>V<"
 """North, east, south and west: the order of the actions."""
 RESERVED = WALL + FREE + START + PIT + ONE_WAY
 MAX_BYTES = 8 * MAX_STATES
+UNCLEAR_SPACE = f"this space may be floor or only layout. Write {FREE} for floor, or remove it"
 
 Grid = NDArray[np.str_]
 
@@ -29,15 +30,15 @@ class Map:
         filled = [number for number, line in enumerate(self._lines) if line.strip()]
         if not filled:
             raise UserError(f"{key} is empty.")
-        self._first = filled[0]
-        rows = [line.strip() for line in self._lines[filled[0] : filled[-1] + 1]]
+        self._first, self._spaces_count = filled[0], False
+        rows = self._rows(filled[-1], has_dots=FREE in text)
         symbols = [*RESERVED, *goals]
         known = {*symbols, *(symbol.lower() for symbol in symbols)}
         for number, row in enumerate(rows):
             if unknown := set(row) - known:
                 column = min(map(row.index, unknown))
                 fault = f"unknown symbol {row[column]!r}. Allowed: {' '.join(symbols)}"
-                raise self.error(number, column, fault)
+                raise self.error(number, column, UNCLEAR_SPACE if row[column] == " " else fault)
             if len(row) != len(rows[0]):
                 fault = f"this row has {len(row)} cells, but the first has {len(rows[0])}"
                 raise self.error(number, min(len(row), len(rows[0])), fault)
@@ -47,11 +48,41 @@ class Map:
         if not np.isin(self.grid, list(goals)).any():
             raise UserError(f"{key} has no goal: mark one with {' or '.join(goals)}.")
 
+    def _rows(self, last: int, *, has_dots: bool) -> list[str]:
+        """Spaces around the rows are layout, unless it takes them to make the map a rectangle."""
+        lines, first = self._lines, self._first
+        if not has_dots:  # a whole row may be floor
+            floor = " " * len(lines[first])
+            while first > 0 and lines[first - 1] == floor:
+                first -= 1
+            while last + 1 < len(lines) and lines[last + 1] == floor:
+                last += 1
+        self._first, drawn = first, lines[first : last + 1]
+        bare = [line.strip() for line in drawn]
+        indents = [indent_of(line) for line in drawn]
+        shifted = [row for row, indent in enumerate(indents) if bare[row] and indent > min(indents)]
+        ragged = len(set(map(len, bare))) > 1 or any(" " in row for row in bare)
+        if any("\t" in line for line in drawn) or not (shifted or ragged):
+            return bare
+        if len(set(map(len, drawn))) == 1:
+            self._spaces_count = True
+            for column, cells in enumerate(zip(*drawn, strict=True)):
+                if set(cells) == {" "}:  # a margin, or a gap between symbols, looks the same
+                    raise self.error(0, column, UNCLEAR_SPACE)
+            return [line.replace(" ", FREE) for line in drawn]
+        if shifted and not has_dots:
+            self._spaces_count = True
+            raise self.error(shifted[0], min(indents), UNCLEAR_SPACE)
+        return bare
+
     def error(self, row: int, column: int, fault: str) -> UserError:
-        line = self._lines[self._first + row]
-        indent = len(line) - len(line.lstrip())
+        indent = 0 if self._spaces_count else indent_of(self._lines[self._first + row])
         place = f"line {self._first + row + 1}, column {indent + column + 1}"
         return UserError(f"{self.key}, {place}: {fault}.")
+
+
+def indent_of(line: str) -> int:
+    return len(line) - len(line.lstrip())
 
 
 def read_map(file: str, key: str) -> str:

@@ -1,0 +1,45 @@
+"""Running a launcher's jobs to their end, and saying why one died."""
+
+import sys
+from typing import Any
+
+from omegaconf import DictConfig
+
+from resweep.errors import describe
+from resweep.experiment.runner import Failures
+
+Outcome = Failures | str
+"""What a job returned, or why it did not."""
+SUBMITIT = "hydra_plugins.hydra_submitit_launcher.submitit_launcher"
+CLUSTERS = {f"{SUBMITIT}.SlurmLauncher": "slurm", f"{SUBMITIT}.LocalLauncher": "local"}
+
+
+def most_jobs(config: DictConfig) -> int:
+    if CLUSTERS.get(config.hydra.launcher["_target_"]) != "slurm":
+        return sys.maxsize
+    from resweep.config.slurm import largest_array
+
+    return largest_array()
+
+
+def run_jobs(launcher: Any, config: DictConfig, count: int) -> list[Outcome]:
+    overrides = [[f"job={job}"] for job in range(count)]
+    if cluster := CLUSTERS.get(config.hydra.launcher["_target_"]):
+        from resweep.config import slurm
+
+        return [slurm.outcome(job) for job in slurm.submit(launcher, cluster, overrides)]
+    try:
+        returns = launcher.launch(overrides, 0)
+    except Exception as error:
+        return [f"a job failed: {_in_one_line(error)}"] * count
+    outcomes: list[Outcome] = []
+    for number, returned in enumerate(returns):
+        try:
+            outcomes.append(returned.return_value)
+        except Exception as error:
+            outcomes.append(f"job {number} failed: {_in_one_line(error)}")
+    return outcomes
+
+
+def _in_one_line(error: Exception) -> str:
+    return " ".join(describe(error).split())

@@ -1,0 +1,202 @@
+"""A request: overrides and a study, crossed into one unresolved tree for each cell."""
+
+import json
+from collections.abc import Iterator, Sequence
+from functools import cached_property, reduce
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from omegaconf import OmegaConf
+
+from resweep.config.composer import GROUPS, Composer
+from resweep.config.grid import PARAMS, Axes, Axis, axes_in, axes_of, layered, points, size
+from resweep.config.hydra_keys import check_key, is_hydras, within
+from resweep.config.interpolation import Resolver, shared
+from resweep.config.sources import BUILT_IN_ONLY, STUDY
+from resweep.config.sweeps import check_count
+from resweep.config.trees import Tree, leaves, overlay, plain
+from resweep.errors import UserError, choices
+from resweep.experiment.cell import Labels, label_of
+from resweep.experiment.settings import Protocol, Settings
+
+NAMED = ("env", "change", "agent")
+CELL_KEYS = (*NAMED, *Protocol.model_fields)
+TOP_KEYS = (*CELL_KEYS, *Settings.model_fields)
+
+
+class Draft(NamedTuple):
+    """One cell, before `${...}` is resolved and anything is read or built."""
+
+    names: Labels
+    """Its env, change, agent and case."""
+    swept: Tree
+    """Its values of the other swept keys."""
+    resolver: Resolver
+
+
+class Request:
+    """`extra` holds values that need no parsing; it wins over `overrides`."""
+
+    def __init__(
+        self, composer: Composer, overrides: Sequence[str], extra: Axes | None = None
+    ) -> None:
+        self.composer = composer
+        self.typed = axes_of(composer, overrides) | {
+            key: Axis(plain(OmegaConf.create({key: axis.values}))[key], axis.swept)
+            for key, axis in (extra or {}).items()
+        }
+        """What the command line or the API's caller gave."""
+        self.experiment = self._experiment()
+        self.root = composer.merge(self.experiment)
+        self._check_hydra_keys()
+        typed = {key: axis for key, axis in self.typed.items() if key != "experiment"}
+        self.given = {key: axis for key, axis in typed.items() if not key.startswith("hydra/")}
+        self._bases: dict[tuple[tuple[str, str], ...], tuple[Tree, Tree]] = {}
+        params = (self.root.tree.get("hydra") or {}).get("sweeper", {}).get("params")
+        self.params = axes_in(composer, params, PARAMS, self._study(self.given))
+        for key in self.params:
+            _check_known(key.partition(".")[0], key)
+        for key in (key for key in self.given if not is_hydras(key)):
+            _check_known(key.partition(".")[0], key)
+        self.axes = layered(self.params, self.given)
+        for key, axis in self.axes.items():
+            if axis.swept and not within(key, CELL_KEYS):
+                raise UserError(f"{key} holds for the whole command, so it cannot be swept.")
+        self.study = self._study(self.axes)
+        """The study under the values that are not swept."""
+
+    @property
+    def mode(self) -> str | None:
+        return self.study.tree["hydra"].get("mode")
+
+    def mapping(self, key: str) -> Tree:
+        """`cases` or `agent_settings`, whose values are resolved in each cell."""
+        found = self.study.tree.get(key, {})
+        if not isinstance(found, dict):
+            raise UserError(f"{key} must hold `name: {{key: value}}` lines.")
+        found = {
+            str(name): self.study.at(key, name) if isinstance(inner, str) else inner
+            for name, inner in found.items()
+        }
+        for name in (name for name, inner in found.items() if not isinstance(inner, dict)):
+            raise UserError(f"{key}.{name} must hold `key: value` lines, or be {{}}.")
+        return found
+
+    @cached_property
+    def drafts(self) -> list[Draft]:
+        cases = self.mapping("cases") or {"": {}}
+        grids = {case: self._grid(case, mapping) for case, mapping in cases.items()}
+        check_count(sum(size(axes) for axes, _ in grids.values()))
+        agent_settings, drafts = self.mapping("agent_settings"), []
+        for case, (axes, order) in grids.items():
+            swept = [key for key, axis in axes.items() if axis.swept and key not in NAMED]
+            for point in points(axes):
+                names, resolver = self._cell({key: point[key] for key in order}, agent_settings)
+                names |= {"case": case} if case else {}
+                drafts.append(Draft(names, {key: point[key] for key in swept}, resolver))
+        return drafts
+
+    @cached_property
+    def common(self) -> Resolver:
+        """What holds for the whole command, with all that the cells agree on."""
+        trees = (draft.resolver.tree for draft in self.drafts)
+        return Resolver(reduce(shared, trees), self.composer.started)
+
+    def _experiment(self) -> dict[str, str]:
+        axis = self.typed.get("experiment", Axis([None], False))
+        if axis.swept or (self.composer.study and axis.values[0]):
+            raise UserError("a command runs one experiment.")
+        name = STUDY if self.composer.study else axis.values[0]
+        return {"experiment": str(name)} if name else {}
+
+    def _check_hydra_keys(self) -> None:
+        for key, value in leaves(self.root.tree.get("hydra", {}), "hydra"):
+            if not within(key, [PARAMS]):
+                check_key(key, value)
+        for group, name in self.root.chosen.items():
+            if is_hydras(group) and name not in ("default", None):
+                check_key(group, name)
+        for key, value in self.typed_leaves:
+            if is_hydras(key):
+                check_key(key, value)
+
+    @property
+    def typed_leaves(self) -> Iterator[tuple[str, Any]]:
+        for key, axis in self.typed.items():
+            for value in axis.values:
+                yield from leaves(value, key)
+
+    def _study(self, axes: Axes) -> Resolver:
+        single = {key: axis.values[0] for key, axis in axes.items() if not axis.swept}
+        tree = self._with_runtime(self.root.tree, self.root.chosen)
+        return self._assigned(tree, {k: v for k, v in single.items() if not within(k, GROUPS)})
+
+    def _grid(self, case: str, mapping: Tree) -> tuple[Axes, list[str]]:
+        """A case's axes, and the order in which their values are set."""
+        own = axes_in(self.composer, mapping, f"cases.{case}", self.study)
+        if stray := [key for key in own if not within(key, CELL_KEYS)]:
+            raise UserError(f"cases.{case} cannot set {stray[0]}. {choices(stray[0], CELL_KEYS)}")
+        axes = layered(self.params, own, self.given)
+        return {key: axes[key] for key in self.axes | own if key in axes}, list(axes)
+
+    def _cell(self, point: Tree, agent_settings: Tree) -> tuple[Labels, Resolver]:
+        values = {key: value for key, value in point.items() if key not in GROUPS}
+        groups = {key: value for key, value in point.items() if key in GROUPS}
+        together = groups["change"] if isinstance(groups.get("change"), list) else None
+        if together is not None:
+            groups["change"] = f"together{BUILT_IN_ONLY}"
+            values = {"change.changes": together, **values}
+        for group, name in groups.items():
+            if not isinstance(name, str | int):
+                known = ", ".join(self.composer.options(group))
+                raise UserError(f"{group} takes a name, not {json.dumps(name)}. Allowed: {known}.")
+        key = tuple((group, str(name)) for group, name in groups.items())
+        if key not in self._bases:
+            self._bases[key] = self._base(dict(key), agent_settings)
+        tree, chosen = self._bases[key]
+        names = {group: chosen[group] for group in NAMED}
+        if together is not None:
+            names["change"] = "+".join(map(str, map(label_of, together)))
+            values["hydra.runtime.choices.change"] = names["change"]
+        return names, self._assigned(tree, values)
+
+    def _base(self, groups: dict[str, str], agent_settings: Tree) -> tuple[Tree, Tree]:
+        tree, chosen, _ = self.composer.merge(self.experiment | groups).in_use()
+        for key in tree:
+            if key != "hydra":
+                _check_known(str(key), str(key))
+        for key in ("hydra", "cases", "agent_settings"):
+            if tree.get(key) != self.root.tree.get(key):
+                raise UserError(f"only a study or an experiment can set `{key}`.")
+        for group in GROUPS[:4]:
+            if not isinstance(tree.get(group), dict):
+                raise UserError(
+                    f"a file sets `{group}` to a name. Choose it under {PARAMS}, "
+                    f"or with `defaults: [override /{group}: name]`."
+                )
+        tree = overlay(tree, {"agent": agent_settings.get(chosen["agent"], {})})
+        return self._with_runtime(tree, chosen), chosen
+
+    def _with_runtime(self, tree: Tree, chosen: Tree) -> Tree:
+        """With what `${hydra:...}` can read."""
+        runtime = {
+            "choices": {group: chosen.get(group) for group in GROUPS},
+            "cwd": str(Path.cwd()),
+        }
+        return overlay({"hydra": {"runtime": runtime, "job": {"name": "resweep"}}}, tree)
+
+    def _assigned(self, tree: Tree, values: Tree) -> Resolver:
+        resolver = Resolver(tree, self.composer.started)
+        for key, value in values.items():
+            dots = 2 if key.startswith("cases.") else -1  # a case's own keys have dots in them
+            resolver = resolver.assigned(key.split(".", dots), value)
+        return resolver
+
+
+def _check_known(top: str, key: str) -> None:
+    if top in TOP_KEYS:
+        return
+    if "." in top and top.partition(".")[0] in (*TOP_KEYS, "hydra"):
+        nested = ": {".join(top.split(".")) + ": ..." + "}" * top.count(".")
+        raise UserError(f"unknown key {key}. In YAML, write it as `{nested}`.")
+    raise UserError(f"unknown key {key}. {choices(top, [*TOP_KEYS, 'experiment'])}")

@@ -17,6 +17,11 @@ def write(name, text):
     Path(name).write_bytes(text.encode())
 
 
+def configs(*overrides, **options):
+    """Each cell's resolved config."""
+    return [cell.config for cell in api.plan(*overrides, **options).cells]
+
+
 def agent(name, **options):
     """A built-in agent, with the paper's options unless others are given."""
     overrides = [f"agent.{key}={value}" for key, value in options.items()]

@@ -2,7 +2,7 @@
 
 import polars as pl
 import pytest
-from helpers import maze
+from helpers import EXAMPLES, maze
 
 import resweep
 from resweep import UserError
@@ -74,3 +74,18 @@ def test_with_no_change_nobody_is_told(run):
     curves = run("env=dyna_maze", "agent=fresh_start,old_model", runs=3).curves
     fresh, old = (part.drop("agent") for part in curves.partition_by("agent"))
     assert fresh.equals(old)
+
+
+@pytest.mark.parametrize(
+    ("order", "mean"),
+    [
+        ("toll,failure", -0.1 * 0.7),  # a step that fails pays what an idle one does
+        ("failure,toll", -0.1),
+        ("toll,{name:reconfigure,env:{failure_prob:0.3}},larger_reward", -0.15 * 0.7),
+    ],
+)
+def test_changes_apply_in_the_order_given(order, mean):
+    words = *CORRIDOR, "env.failure_prob=0.5", f"change=[{order}]"
+    world = resweep.world(*words, config_dir=EXAMPLES, phase=1)
+    assert world.prob[0, 1] @ world.reward[0, 1] == pytest.approx(mean)
+    assert world.prob[0, 1].tolist() == pytest.approx([0.7, 0.3])

@@ -1,12 +1,14 @@
 """Hydra's launchers give the rows of a local run. The Slurm tests need .ci/with-slurm."""
 
 import os
+import re
 import shutil
+import signal
 from pathlib import Path
 
 import polars as pl
 import pytest
-from helpers import EXAMPLES, TINY
+from helpers import EXAMPLES, TINY, write
 
 needs_slurm = pytest.mark.skipif(
     not os.environ.get("RESWEEP_TEST_SLURM"), reason="needs the Slurm of .ci/with-slurm"
@@ -46,3 +48,44 @@ def test_a_cell_that_fails_in_a_job_is_named(cli, launcher):
     done = cli(*words, "hydra.sweep.dir=out", status=1)
     assert "agent=q_learning failed" in done.stderr and "no luck" in done.stderr
     assert len(pl.read_csv("out/summary.csv")) == 2
+
+
+SIGNALLED = """
+import os, time
+from resweep.agents.dyna import DynaQ
+
+class Signalled(DynaQ):
+    signal: int
+
+    def create(self, task):
+        os.kill(os.getpid(), self.signal)
+        time.sleep(5)
+        return super().create(task)
+"""
+
+
+@needs_slurm
+@pytest.mark.parametrize(
+    ("number", "cause"),
+    [(signal.SIGUSR2, "it ran out of time"), (signal.SIGKILL, "it ended as FAILED")],
+)
+def test_when_a_slurm_job_dies_the_rest_are_waited_for_and_it_is_named(cli, number, cause):
+    """Slurm sends SIGUSR2 as a job's time runs out. Jobs run in turn, the doomed one first."""
+    write("conf/agent/signalled.py", SIGNALLED)
+    write("conf/agent/signalled.yaml", "defaults: [dyna_q, _self_]\n_target_: signalled.Signalled")
+    sweep = *TINY, "agent=signalled,dyna_q", f"agent.signal={number.value}", "plot=false"
+    slurm = "hydra.launcher.timeout_min=9", "hydra.launcher.array_parallelism=1"
+    launcher = "hydra/launcher=submitit_slurm", *slurm
+    done = cli("-m", "-cd", "conf", *sweep, *launcher, "hydra.sweep.dir=out", status=1)
+    assert re.search(rf"agent=signalled.* job \d+_0 failed: {cause}", done.stderr)
+    assert pl.read_csv("out/summary.csv")["agent"].to_list() == ["dyna_q"]
+
+
+@needs_slurm
+@pytest.mark.parametrize(
+    ("word", "message"),
+    [("jobs=1002", "MaxArraySize"), ("hydra.launcher.partition=other", "invalid partition")],
+)
+def test_what_slurm_would_not_take_is_refused_with_the_reason(cli, word, message):
+    done = cli(*TINY, "runs=1002", "hydra/launcher=submitit_slurm", word, status=2)
+    assert message in done.stderr

@@ -133,3 +133,24 @@ def test_any_grid_gives_a_solvable_world_or_says_why_not(rows):
     else:
         assert resweep.optimal_return(world) > 0
         assert np.allclose(world.prob.sum(axis=2), 1)
+
+
+@pytest.mark.parametrize(
+    ("text", "drawn"),
+    [
+        (" S#\n#G ", (".S#", "#G.")),
+        (" S.\n.G ", (".S.", ".G.")),
+        ("S#G\n   \n", ("S#G", "...")),
+        ("####\n#S G\n####", ("####", "#S.G", "####")),
+        ("  S#\n  G#", ("S#", "G#")),
+        ("S.#\n    .G.\n", ("S.#", ".G.")),
+    ],
+)
+def test_spaces_are_floor_where_they_make_the_map_a_rectangle(text, drawn):
+    assert build(text).view.tiles == drawn
+
+
+@pytest.mark.parametrize("text", [" S#\n#G", "S . G\n. . .", "S.. ..G", "  S #\n  # G"])
+def test_a_space_that_may_be_floor_or_layout_is_refused(text):
+    with pytest.raises(UserError, match="may be floor or only layout"):
+        build(text)

@@ -1,5 +1,6 @@
 """Which of Hydra's own keys mean something to resweep. Any other is refused."""
 
+import json
 from collections.abc import Iterable
 from typing import Any
 
@@ -34,8 +35,12 @@ def is_hydras(key: str) -> bool:
 def check_key(key: str, value: Any) -> None:
     if key in ONLY_VALUES:
         if value not in ONLY_VALUES[key]:
-            words = ("null" if each is None else str(each) for each in ONLY_VALUES[key])
+            words = (
+                each if isinstance(each, str) else json.dumps(each) for each in ONLY_VALUES[key]
+            )
             raise UserError(f"{key}: resweep takes only {' or '.join(words)}, not {value}.")
+    elif key in FOLDERS and value in (None, ""):
+        raise UserError(f"{key} needs a folder.")
     elif not within(key, FOR_LAUNCH):
         taken = ", ".join(filter(is_hydras, [*FOR_LAUNCH, PARAMS, "hydra.mode"]))
         hint = next((text for name, text in HINTS.items() if within(key, [name])), "")

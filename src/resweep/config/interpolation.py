@@ -104,12 +104,14 @@ def resolvers(now: datetime) -> Iterator[None]:
     """Hydra's resolvers. `${hydra:...}` reads the config that it is in, not a global one."""
 
     def hydra(path: str, *, _root_: DictConfig) -> Any:
-        return OmegaConf.create({"value": f"${{hydra.{path}}}"}, parent=_root_).value
+        try:
+            return OmegaConf.create({"value": f"${{hydra.{path}}}"}, parent=_root_).value
+        except InterpolationResolutionError as error:  # raised anew, to name the user's key
+            raise InterpolationResolutionError(str(error).splitlines()[0]) from None
 
     def refuse(key: str) -> NoReturn:
         raise InterpolationResolutionError(
-            f"it holds for the whole command, so it cannot use {key}, which may differ from cell "
-            "to cell."
+            f"this holds for the whole command, which has no one value of {key}."
         )
 
     with resolvers_restored():

@@ -29,6 +29,7 @@ from resweep.experiment.settings import Settings
 from resweep.experiment.store import Store
 
 DEFAULT_JOBS = 32
+OPEN_MAPPINGS = ("hydra.job.env_set", "hydra.launcher.additional_parameters")
 EXTRAS = {"joblib": "joblib", "submitit_slurm": "slurm", "submitit_local": "slurm"}
 
 
@@ -39,29 +40,22 @@ class Launch:
         self.composer = composer
         with hydra_errors(), resolvers(composer.started):
             request = Request(composer, overrides)
-            typed = dict(request.typed_leaves)
-            self._check_installed(typed.get("hydra/launcher"))
+            self.is_local = _launcher(request) == "basic"
             self.config = self._compose(request, overrides)
-            self.is_local = self.config.hydra.runtime.choices["hydra/launcher"] == "basic"
-            for key, value in typed.items():
-                if self.is_local and within(key, FOR_JOBS) and value is not None:
-                    raise UserError(f"{key} needs a launcher, such as hydra/launcher=joblib.")
-            if not self.is_local and request.common.at("compile") is False:
-                raise UserError("compile=false runs in this process, so it takes no launcher.")
             folder = OmegaConf.select(self.config, _folder_key(request, multirun))
             self.folder = Path(str(folder)).expanduser().absolute()
 
     def shown(self, resolve: bool) -> Tree:
         """What `--cfg hydra` prints."""
         config = copy.deepcopy(self.config)
+        chosen = config.hydra.runtime.choices
+        chosen.update(
+            {group: "swept" for group in chosen if OmegaConf.is_interpolation(chosen, group)}
+        )
         if resolve:
             with hydra_errors(), resolvers(self.composer.started):
                 OmegaConf.resolve(config.hydra)
         return plain(config.hydra)
-
-    def _check_installed(self, launcher: str | None) -> None:
-        if launcher in EXTRAS and launcher not in self.composer.options("hydra/launcher"):
-            raise UserError(f"hydra/launcher={launcher} needs the `{EXTRAS[launcher]}` extra.")
 
     def _compose(self, request: Request, overrides: Sequence[str]) -> DictConfig:
         """Hydra's settings, beside the values that all cells share, for `${...}` to read."""
@@ -71,9 +65,10 @@ class Launch:
             f"{key}='{composer.option(key, name)}'" for key, name in request.experiment.items()
         ]
         for each in own:
-            key, line = each.key_or_group, str(each.input_line).lstrip("+")
-            if key in request.typed:  # a mapping such as hydra.job.env_set takes any new key
-                lines.append("++" * (key.count(".") > 2 and "config" not in key) + line)
+            key, line = each.key_or_group, str(each.input_line)
+            if key in request.typed:  # else it is a line of the sweep
+                adds = "/" not in key and (line.startswith("+") or within(key, OPEN_MAPPINGS))
+                lines.append("++" * adds + line.lstrip("+"))
         JobRuntime().set("name", "resweep")
         config = composer.loader.load_configuration(composer.root, lines, RunMode.RUN)
         common = unmarked(request.common.tree)
@@ -117,6 +112,20 @@ class Launch:
             else:
                 failures |= outcome
         return failures
+
+
+def _launcher(request: Request) -> str:
+    """Its name, once it is known to be installed and to suit the other keys."""
+    typed = dict(request.typed_leaves)
+    name = typed.get("hydra/launcher", request.root.chosen["hydra/launcher"])
+    if name in EXTRAS and name not in request.composer.options("hydra/launcher"):
+        raise UserError(f"hydra/launcher={name} needs the `{EXTRAS[name]}` extra.")
+    for key, value in typed.items():
+        if name == "basic" and within(key, FOR_JOBS) and value is not None:
+            raise UserError(f"{key} needs a launcher, such as hydra/launcher=joblib.")
+    if name != "basic" and request.common.at("compile") is False:
+        raise UserError("compile=false runs in this process, so it takes no launcher.")
+    return str(name)
 
 
 def _folder_key(request: Request, multirun: bool) -> str:

@@ -71,7 +71,7 @@ class Request:
 
     def mapping(self, key: str) -> Tree:
         """`cases` or `agent_settings`, whose values are resolved in each cell."""
-        found = self.study.tree.get(key, {})
+        found = self.study.tree.get(key) or {}
         if not isinstance(found, dict):
             raise UserError(f"{key} must hold `name: {{key: value}}` lines.")
         found = {

@@ -247,6 +247,14 @@ def test_hydras_unused_keys_are_refused_in_a_file_too(text):
         api.plan("study.yaml")
 
 
+def test_a_study_can_choose_the_launcher_and_an_agents_file_cannot():
+    write("study.yaml", "defaults: [{override /hydra/launcher: joblib}]")
+    assert not Launch(*Composer.for_arguments(["study.yaml", "jobs=2"], []), True).is_local
+    write("agent/mine.yaml", "defaults: [dyna_q, {override /hydra/launcher: joblib}]")
+    with pytest.raises(UserError, match="only a study"):
+        api.plan("agent=mine", config_dir=".")
+
+
 def test_a_files_keys_may_wait_for_another_command_but_the_apis_may_not():
     study = "defaults: [{override /eval: sampled}]\neval: {episodes: 5}\njobs: 4\n"
     write("study.yaml", study + "hydra: {run: {dir: out}}")

@@ -60,7 +60,7 @@ class Merged(NamedTuple):
     tree: Tree
     """Its interpolations are not yet resolved."""
     chosen: Tree
-    """The option that each group ended with, Hydra's own groups included."""
+    """The option that each group ended with. Hydra's own are there if a file overrides one."""
     replacing: dict[str, Path]
     """The user's files in it that have a built-in's name."""
 

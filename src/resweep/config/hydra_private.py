@@ -15,6 +15,8 @@ from hydra.core.default_element import ResultDefault
 from hydra.core.object_type import ObjectType
 from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.core.override_parser.types import Override
+from hydra.core.utils import JobReturn
+from hydra.errors import ConfigCompositionException
 from hydra.plugins.config_source import ConfigResult, ConfigSource
 from hydra.types import HydraContext
 from omegaconf import DictConfig, OmegaConf
@@ -38,7 +40,11 @@ class Loader(ConfigLoaderImpl):
 
     def defaults(self, root: str, groups: list[Override]) -> tuple[list[ResultDefault], Tree]:
         """The configs to merge, in order, and the option that every group ends with."""
-        listed = create_defaults_list(self._cached, root, groups, True, False)
+        try:
+            listed = create_defaults_list(self._cached, root, groups, False, False)
+        except ConfigCompositionException:
+            # Hydra's own groups triple the cost, so they join only if a file overrides one.
+            listed = create_defaults_list(self._cached, root, groups, True, False)
         return listed.defaults, listed.overrides.known_choices
 
     def content(self, name: str) -> Tree:
@@ -112,6 +118,13 @@ def overrides_parser(**wrappers: Callable[..., Any]) -> OverridesParser:
 
 def override_dirname(overrides: Sequence[Override], config: DictConfig) -> str:
     return get_overrides_dirname(list(overrides), **config.hydra.job.config.override_dirname)
+
+
+def value_of(returned: JobReturn) -> Any:
+    """What a job's task returned. Raises what it raised, without Hydra's own line on stderr."""
+    if isinstance(returned._return_value, BaseException):
+        raise returned._return_value
+    return returned.return_value
 
 
 @contextmanager

@@ -5,6 +5,7 @@ from typing import Any
 
 from omegaconf import DictConfig
 
+from resweep.config.hydra_private import value_of
 from resweep.errors import describe
 from resweep.experiment.runner import Failures
 
@@ -35,7 +36,7 @@ def run_jobs(launcher: Any, config: DictConfig, count: int) -> list[Outcome]:
     outcomes: list[Outcome] = []
     for number, returned in enumerate(returns):
         try:
-            outcomes.append(returned.return_value)
+            outcomes.append(value_of(returned))
         except Exception as error:
             outcomes.append(f"job {number} failed: {_in_one_line(error)}")
     return outcomes

@@ -117,7 +117,7 @@ class Launch:
 def _launcher(request: Request) -> str:
     """Its name, once it is known to be installed and to suit the other keys."""
     typed = dict(request.typed_leaves)
-    name = typed.get("hydra/launcher", request.root.chosen["hydra/launcher"])
+    name = typed.get("hydra/launcher", request.root.chosen.get("hydra/launcher", "basic"))
     if name in EXTRAS and name not in request.composer.options("hydra/launcher"):
         raise UserError(f"hydra/launcher={name} needs the `{EXTRAS[name]}` extra.")
     for key, value in typed.items():

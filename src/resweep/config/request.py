@@ -165,8 +165,9 @@ class Request:
         for key in tree:
             if key != "hydra":
                 _check_known(str(key), str(key))
-        for key in ("hydra", "cases", "agent_settings"):
-            if tree.get(key) != self.root.tree.get(key):
+        here, in_study = tree | chosen, self.root.tree | self.root.chosen
+        for key in ("cases", "agent_settings", *filter(is_hydras, here)):
+            if here.get(key) != in_study.get(key):
                 raise UserError(f"only a study or an experiment can set `{key}`.")
         for group in GROUPS[:4]:
             if not isinstance(tree.get(group), dict):

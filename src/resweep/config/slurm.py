@@ -15,6 +15,7 @@ from hydra_plugins.hydra_submitit_launcher.config import BaseQueueConf
 from submitit.core.core import InfoWatcher
 from submitit.core.utils import FailedJobError
 
+from resweep.config.hydra_private import value_of
 from resweep.errors import UserError, describe
 from resweep.experiment.runner import Failures
 
@@ -68,14 +69,13 @@ def outcome(job: submitit.Job[Any]) -> Failures | str:
     job.wait()
     if job.paths.result_pickle.exists() or job.state == "COMPLETED":
         try:
-            return job.results()[0].return_value
+            return value_of(job.results()[0])
         except Exception as error:  # submitit's own errors hold a whole traceback
             cause = re.findall(r"(?m)^[\w.]+(?:Error|Exception): .*", str(error))
             why = cause[-1] if cause else " ".join(describe(error).split())
     else:
-        last_words = (job.stderr() or "").strip().splitlines()[-1:]
-        why = " ".join([f"it ended as {job.state}.", *last_words])
-    if re.search("timed-out|TIMEOUT|TIME LIMIT", why):
+        why = f"it ended as {job.state}"
+    if re.search("timed-out|TIMEOUT", why):
         why = "it ran out of time. Run the command again, or raise hydra.launcher.timeout_min"
     return f"job {job.job_id} failed: {why.rstrip('.')}. Its log: {job.paths.stderr}"
 

@@ -19,7 +19,7 @@ from resweep.config.cell_config import CellComposer
 from resweep.config.composer import Composer, hydra_errors
 from resweep.config.grid import axes_of
 from resweep.config.launch import Launch
-from resweep.config.planning import with_entrants
+from resweep.config.planning import make_plan, with_entrants
 from resweep.config.request import Request
 
 STUDY = """
@@ -250,7 +250,8 @@ def test_hydras_unused_keys_are_refused_in_a_file_too(text):
 def test_a_study_can_choose_the_launcher_and_an_agents_file_cannot():
     write("study.yaml", "defaults: [{override /hydra/launcher: joblib}]")
     assert not Launch(*Composer.for_arguments(["study.yaml", "jobs=2"], []), True).is_local
-    write("agent/mine.yaml", "defaults: [dyna_q, {override /hydra/launcher: joblib}]")
+    defaults = "[dyna_q@agent, {override /hydra/launcher: joblib}]"
+    write("agent/mine.yaml", f"# @package _global_\ndefaults: {defaults}")
     with pytest.raises(UserError, match="only a study"):
         api.plan("agent=mine", config_dir=".")
 
@@ -276,12 +277,13 @@ def test_rerun_takes_only_what_it_can_use(capsys):
 def test_too_many_rows_are_refused_before_any_cell_is_composed(monkeypatch):
     monkeypatch.delattr(CellComposer, "config")
     with pytest.raises(UserError, match="rows; the limit is"):
-        api.plan("env=dyna_maze", "seed=range(2000)", "runs=100000")
+        resweep.run("env=dyna_maze", "seed=range(2000)", "runs=100000")
 
 
 def test_cells_that_merge_are_counted_once(monkeypatch):
     monkeypatch.setattr("resweep.experiment.plan.MAX_ROWS", 4 * 3 * 8)  # cells, runs, checkpoints
     sweep = *TINY, "agent=dyna_q,dyna_q_plus"
-    assert len(configs(*sweep, "agent.kappa=0,1,2")) == 4
+    assert len(make_plan(Composer(), [*sweep, "agent.kappa=0,1,2"]).cells) == 4
     with pytest.raises(UserError, match="at least 120 rows"):
-        api.plan(*sweep, "agent.kappa=0,1,2,3")
+        resweep.run(*sweep, "agent.kappa=0,1,2,3")
+    assert main(["-m", *sweep, "agent.kappa=0,1,2,3", "--cfg", "job"]) == 0  # it makes no rows

@@ -28,7 +28,7 @@ def run(*overrides: str, config_dir: Folders = (), **options: Any) -> "Results":
     """
     from resweep.studies.execute import execute
 
-    results = execute(plan(*overrides, config_dir=config_dir, **options))
+    results = execute(_plan(overrides, config_dir, options, keeps_rows=True))
     for name, why in results.failures.items():
         raise CellsFailedError(f"{len(results.failures)} cell(s) failed. {name}: {why}", results)
     return results
@@ -71,6 +71,12 @@ def save(results: "Results", folder: str | Path) -> None:
 
 def plan(*overrides: str, config_dir: Folders = (), **options: Any) -> Plan:
     """Compose and check every cell, and run nothing."""
+    return _plan(overrides, config_dir, options, keeps_rows=False)
+
+
+def _plan(
+    overrides: Sequence[str], config_dir: Folders, options: dict[str, Any], *, keeps_rows: bool
+) -> Plan:
     folders = [config_dir] if isinstance(config_dir, str | Path) else list(config_dir)
     composer, lines = Composer.for_arguments(overrides, folders)
     values: dict[str, Any] = {}
@@ -82,9 +88,8 @@ def plan(*overrides: str, config_dir: Folders = (), **options: Any) -> Plan:
     extra: Axes = {key: Axis([value], False) for key, value in values.items()}
     words = [*overrides, *(f"{key}={_as_override(value)}" for key, value in values.items())]
     flags = [word for folder in folders for word in ("--config-dir", str(folder))]
-    return make_plan(
-        composer, lines, command=shlex.join(["resweep", "-m", *flags, *words]), extra=extra
-    )
+    command = shlex.join(["resweep", "-m", *flags, *words])
+    return make_plan(composer, lines, command=command, extra=extra, keeps_rows=keeps_rows)
 
 
 class CellsFailedError(UserError):

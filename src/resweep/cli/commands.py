@@ -22,7 +22,12 @@ def experiment(options: Namespace) -> int:
         complete(options.shell_completion, COMMANDS)
         return 0
     plan = make_plan(
-        composer, lines, command=options.line, multirun=options.multirun, launched=True
+        composer,
+        lines,
+        command=options.line,
+        multirun=options.multirun,
+        launched=True,
+        keeps_rows=not options.cfg,
     )
     if options.cfg:
         if options.cfg == "hydra":

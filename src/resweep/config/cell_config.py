@@ -9,7 +9,7 @@ from resweep.config.composer import GROUPS, Composer
 from resweep.config.file_options import with_map_inline, with_whole_paths
 from resweep.config.interpolation import Resolver, interpolates
 from resweep.config.request import Draft
-from resweep.config.sources import BUILT_IN_ONLY, ROOT
+from resweep.config.sources import BUILT_IN_ONLY, ROOT, say_replaced
 from resweep.config.trees import Tree, overlay, unmarked
 from resweep.errors import UserError, choices
 from resweep.experiment.cell import Config, Labels, label_of
@@ -77,8 +77,9 @@ class CellComposer:
             change = {"name": "none" if change is None else change}
         if "name" in change and "_target_" not in change:
             merged = self.composer.merge({"change": str(change["name"])})
+            say_replaced(merged.replacing, "change/")
             rest = {name: value for name, value in change.items() if name != "name"}
-            named = overlay(merged.in_use("change").tree["change"], rest)
+            named = overlay(merged.tree["change"], rest)
             change = Resolver({**cell.tree, "change": named}, cell.now).at("change")
         if "_target_" in change:
             kind = self._class(change["_target_"], "change")

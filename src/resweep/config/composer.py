@@ -14,7 +14,7 @@ from hydra.errors import HydraException, MissingConfigException, OverrideParseEx
 from omegaconf.errors import MissingMandatoryValue, OmegaConfBaseException
 
 from resweep.config.hydra_private import Loader, overrides_parser
-from resweep.config.sources import ROOT, Files, say_replaced
+from resweep.config.sources import ROOT, Files
 from resweep.config.sweeps import sorting_values
 from resweep.config.trees import Tree, overlay, written_in
 from resweep.errors import UserError, choices
@@ -63,13 +63,6 @@ class Merged(NamedTuple):
     """The option that each group ended with. Hydra's own are there if a file overrides one."""
     replacing: dict[str, Path]
     """The user's files in it that have a built-in's name."""
-
-    def in_use(self, group: str = "") -> "Merged":
-        """Say which built-ins give way, in this group or in all."""
-        for name, file in self.replacing.items():
-            if name.startswith(group):
-                say_replaced(name, file)
-        return self
 
 
 class Composer:
@@ -143,12 +136,12 @@ class Composer:
     def content(self, name: str) -> Tree:
         """What one file holds."""
         if name not in self._contents:
-            file, content = self.files.users(name), self.loader.content(name)
-            if not file:  # a built-in's options for an agent are meant for the built-in agent
+            content = self.loader.content(name)
+            if not self.files.users(name):  # its options for an agent suit the built-in agent
                 for agent in list(content.get("agent_settings", ())):
                     if self.files.users(f"agent/{agent}"):
                         del content["agent_settings"][agent]
-            self._contents[name] = written_in(file, content)
+            self._contents[name] = written_in(self.files.find(name), content)
         return self._contents[name]
 
     def option(self, group: str, name: str) -> str:

@@ -19,6 +19,7 @@ from resweep.config.hydra_private import override_dirname
 from resweep.config.interpolation import resolvers
 from resweep.config.jobs import most_jobs, run_jobs
 from resweep.config.request import Request
+from resweep.config.sources import ROOT
 from resweep.config.trees import Tree, file_of, leaves, plain, unmarked
 from resweep.errors import UserError
 from resweep.experiment.blocks import Block, missing_blocks, split
@@ -27,6 +28,7 @@ from resweep.experiment.plan import Plan, make_cells
 from resweep.experiment.runner import Failures, compute
 from resweep.experiment.settings import Settings
 from resweep.experiment.store import Store
+from resweep.paths import BUILT_IN
 
 DEFAULT_JOBS = 32
 OPEN_MAPPINGS = ("hydra.job.env_set", "hydra.launcher.additional_parameters")
@@ -130,9 +132,9 @@ def _launcher(request: Request) -> str:
 
 def _folder_key(request: Request, multirun: bool) -> str:
     """The one that the command line sets, or else that a file sets, or else that fits the mode."""
-    in_files = {
-        key for key, value in leaves(request.root.tree.get("hydra"), "hydra") if file_of(value)
-    }
+    usual = BUILT_IN / f"{ROOT}.yaml"
+    written = leaves(request.root.tree.get("hydra"), "hydra")
+    in_files = {key for key, value in written if file_of(value) != usual}
     for keys in (dict(request.typed_leaves).keys(), in_files):
         if given := [key for key in FOLDERS if key in keys]:
             break

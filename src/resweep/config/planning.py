@@ -11,6 +11,7 @@ from resweep.config.grid import Axes, axes_of
 from resweep.config.hydra_keys import FOLDERS, FOR_LAUNCH, is_hydras, within
 from resweep.config.interpolation import Resolver, unknown
 from resweep.config.request import CELL_KEYS, Request
+from resweep.config.sources import say_replaced
 from resweep.config.trees import Tree, overlay, unmarked
 from resweep.errors import UserError, choices
 from resweep.experiment.cell import Config, Labels
@@ -46,6 +47,7 @@ def make_plan(
         _check_mode(request, multirun)
         if not launched:
             _refuse_launch_keys(request)
+        say_replaced(request.replacing)
         if keeps_rows and len(request.drafts) > 1:
             _check_rows_early(request, cell_composer)
         settings = _settings(request, cell_composer)

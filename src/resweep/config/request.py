@@ -51,6 +51,7 @@ class Request:
         self._check_hydra_keys()
         typed = {key: axis for key, axis in self.typed.items() if key != "experiment"}
         self.given = {key: axis for key, axis in typed.items() if not key.startswith("hydra/")}
+        self._replacing: dict[str, Path] = {}
         self._bases: dict[tuple[tuple[str, str], ...], tuple[Tree, Tree]] = {}
         params = (self.root.tree.get("hydra") or {}).get("sweeper", {}).get("params")
         self.params = axes_in(composer, params, PARAMS, self._study(self.given))
@@ -95,6 +96,11 @@ class Request:
                 names |= {"case": case} if case else {}
                 drafts.append(Draft(names, {key: point[key] for key in swept}, resolver))
         return drafts
+
+    @property
+    def replacing(self) -> dict[str, Path]:
+        """The user's files that the cells use in place of built-ins."""
+        return self._replacing if self.drafts else {}
 
     @cached_property
     def common(self) -> Resolver:
@@ -161,7 +167,8 @@ class Request:
         return names, self._assigned(tree, values)
 
     def _base(self, groups: dict[str, str], agent_settings: Tree) -> tuple[Tree, Tree]:
-        tree, chosen, _ = self.composer.merge(self.experiment | groups).in_use()
+        tree, chosen, replacing = self.composer.merge(self.experiment | groups)
+        self._replacing |= replacing
         for key in tree:
             if key != "hydra":
                 _check_known(str(key), str(key))

@@ -93,7 +93,13 @@ def _built_in(name: str) -> Path | None:
     return file if file.is_file() else None
 
 
+def say_replaced(files: dict[str, Path], group: str = "") -> None:
+    """Say which built-ins give way to these files, in one group or in all."""
+    for name, file in files.items():
+        if name.startswith(group):
+            _say_once(name, file)
+
+
 @cache
-def say_replaced(name: str, file: Path) -> None:
-    """Said once, however many plans use the file."""
+def _say_once(name: str, file: Path) -> None:
     print(f"Note: {file} is used in place of the built-in {name}.", file=sys.stderr)

@@ -13,7 +13,7 @@ SAME_THING = {"map": "map_file", "map_file": "map"}
 
 
 class Written(str):
-    """Text from a user's YAML file. If it proves to be a path, it starts from that file."""
+    """Text from a YAML file. If it proves to be a path, it starts from that file."""
 
     file: Path | None = None
 

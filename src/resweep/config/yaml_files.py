@@ -11,7 +11,6 @@ from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
 from resweep.errors import UserError
-from resweep.paths import BUILT_IN
 from resweep.worlds.maze_map import indent_of
 
 MAX_BYTES = 20_000_000
@@ -29,7 +28,7 @@ def read_yaml(file: Path) -> tuple[DictConfig, str]:
         if file.stat().st_size > MAX_BYTES:
             raise UserError(f"{file} is larger than {MAX_BYTES:,} bytes, the limit for YAML.")
         text = file.read_text(encoding="utf-8-sig")
-        for line, fault in () if file.is_relative_to(BUILT_IN) else _misread(text):
+        for line, fault in _misread(text):
             raise UserError(f"{file}, line {line + 1}: {fault}.")
         config = OmegaConf.load(io.StringIO(text))
     except UnicodeDecodeError:

@@ -66,9 +66,8 @@ class Map:
             return bare
         if len(set(map(len, drawn))) == 1:
             self._spaces_count = True
-            for column, cells in enumerate(zip(*drawn, strict=True)):
-                if set(cells) == {" "}:  # a margin, or a gap between symbols, looks the same
-                    raise self.error(0, column, UNCLEAR_SPACE)
+            for column in _like_layout(drawn):
+                raise self.error(0, column, UNCLEAR_SPACE)
             return [line.replace(" ", FREE) for line in drawn]
         if shifted and not has_dots:
             self._spaces_count = True
@@ -79,6 +78,15 @@ class Map:
         indent = 0 if self._spaces_count else indent_of(self._lines[self._first + row])
         place = f"line {self._first + row + 1}, column {indent + column + 1}"
         return UserError(f"{self.key}, {place}: {fault}.")
+
+
+def _like_layout(rows: list[str]) -> list[int]:
+    """Columns of spaces that could be a margin, or the gaps between symbols or between rows."""
+    width = len(rows[0])
+    empty = [n for n, cells in enumerate(zip(*rows, strict=True)) if set(cells) == {" "}]
+    if len(rows) == 1 or set(range(1, width, 2)) <= set(empty):
+        return empty
+    return [column for column in empty if column in (0, width - 1)]
 
 
 def indent_of(line: str) -> int:

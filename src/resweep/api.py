@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from resweep.config.composer import Composer
-from resweep.config.grid import Axes, Axis
+from resweep.config.keywords import as_override, axes_of_keywords
 from resweep.config.planning import make_plan
 from resweep.errors import UserError
 from resweep.experiment.plan import Plan
@@ -24,11 +24,12 @@ def run(*overrides: str, config_dir: Folders = (), **options: Any) -> "Results":
 
     Each override is read as on the command line, where it may sweep or name a study's YAML file.
     Keywords are single Python values; a mapping sets a group's options, as in `agent={"alpha": 1}`.
+    `agent`, `env` and `change` take objects as well as names, and the first two a list to sweep.
     Only the cache is written. If a cell fails, the error's `results` holds the other cells.
     """
     from resweep.studies.execute import execute
 
-    results = execute(plan(*overrides, config_dir=config_dir, **options))
+    results = execute(_plan(overrides, config_dir, options, keeps_rows=True))
     for name, why in results.failures.items():
         raise CellsFailedError(f"{len(results.failures)} cell(s) failed. {name}: {why}", results)
     return results
@@ -70,34 +71,22 @@ def save(results: "Results", folder: str | Path) -> None:
 
 def plan(*overrides: str, config_dir: Folders = (), **options: Any) -> Plan:
     """Compose and check every cell, and run nothing."""
+    return _plan(overrides, config_dir, options, keeps_rows=False)
+
+
+def _plan(
+    overrides: Sequence[str], config_dir: Folders, options: dict[str, Any], *, keeps_rows: bool
+) -> Plan:
     folders = [config_dir] if isinstance(config_dir, str | Path) else list(config_dir)
     composer, lines = Composer.for_arguments(overrides, folders)
-    values: dict[str, Any] = {}
-    for key, value in options.items():
-        inner = (
-            {f"{key}.{k}": v for k, v in value.items()} if isinstance(value, dict) else {key: value}
-        )
-        values |= {name: str(v) if isinstance(v, Path) else v for name, v in inner.items()}
-    extra: Axes = {key: Axis([value], False) for key, value in values.items()}
-    words = [*overrides, *(f"{key}={_as_override(value)}" for key, value in values.items())]
+    extra = axes_of_keywords(options, lines)
+    words = [*overrides, *(as_override(key, axis) for key, axis in extra.items())]
     flags = [word for folder in folders for word in ("--config-dir", str(folder))]
-    return make_plan(
-        composer, lines, command=shlex.join(["resweep", "-m", *flags, *words]), extra=extra
-    )
+    command = shlex.join(["resweep", "-m", *flags, *words])
+    return make_plan(composer, lines, command=command, extra=extra, keeps_rows=keeps_rows)
 
 
 class CellsFailedError(UserError):
     def __init__(self, message: str, results: "Results") -> None:
         super().__init__(message)
         self.results = results
-
-
-def _as_override(value: Any) -> str:
-    """A Python value in Hydra's grammar."""
-    if isinstance(value, dict):
-        return "{" + ",".join(f"{key}:{_as_override(each)}" for key, each in value.items()) + "}"
-    if isinstance(value, list | tuple):
-        return "[" + ",".join(map(_as_override, value)) + "]"
-    if isinstance(value, str) and not value.isidentifier():
-        return "'" + value.replace("'", "\\'") + "'"
-    return "null" if value is None else str(value)

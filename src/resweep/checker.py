@@ -27,8 +27,8 @@ def check(*overrides: str, config_dir: api.Folders = (), **options: Any) -> list
     passed = []
     for trial in [()] if keys & {"env", "change"} else _TRIALS:
         plans = [
-            api.plan(*trial, *overrides, *_SHORT, f"eval={mode}", config_dir=config_dir, **options)
-            for mode in ("exact", "none")
+            api.plan(*trial, *_SHORT, *overrides, *last, config_dir=config_dir, **options)
+            for last in ((), ("eval=none",))
         ]
         with searching(plans[0].code_folders):
             for cell, unevaluated in zip(plans[0].cells, plans[1].cells, strict=True):

@@ -61,6 +61,12 @@ class Agent(Options):
     """What `gamma: as_judged` stands for where returns are not discounted."""
     is_plain: ClassVar[bool] = False
     """Whether its methods run as Python. Its memory is then never copied."""
+    is_greedy_in_values: ClassVar[bool] = True
+    """Whether evaluation reads `memory.values`. Writing `value` declares that it does not."""
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        cls.is_greedy_in_values = cls.value is Agent.value
 
     @property
     def has_values(self) -> bool:

@@ -3,8 +3,10 @@
 import copy
 import inspect
 import math
+import re
 import reprlib
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -46,7 +48,12 @@ class PlainAgent(Agent):
     @classmethod
     def of(cls, given: Any, options: dict[str, Any]) -> "PlainAgent":
         """Check the class and its options, without making an instance."""
-        agent = cls(given=given, options=options)
+        paths = {
+            key: Path(options[key])
+            for key in path_options(given)
+            if isinstance(options.get(key), str)
+        }
+        agent = cls(given=given, options=options | paths)
         for method in "act", "learn":
             if not callable(getattr(given, method, None)):
                 raise UserError(f"{agent.class_name()} is no agent: it has no method `{method}`.")
@@ -78,6 +85,9 @@ class PlainAgent(Agent):
     @property
     def logs(self) -> tuple[str, ...]:  # type: ignore[override]
         return getattr(self.given, "logs", ())
+
+    def wrapped(self) -> Any:
+        return self.given
 
     def identity(self) -> str:
         return f"{id(self.given)}{self.options}"
@@ -127,6 +137,12 @@ def parameters_of(given: Any) -> dict[str, inspect.Parameter]:
     """The options that a plain class names in its constructor, after `task` and `rng`."""
     named = (p for p in _parameters(given) if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD))
     return {parameter.name: parameter for parameter in list(named)[2:]}
+
+
+def path_options(given: Any) -> list[str]:
+    """Those that are annotated as a `Path`."""
+    annotations = {name: str(each.annotation) for name, each in parameters_of(given).items()}
+    return [name for name, text in annotations.items() if re.search(r"\bPath\b", text)]
 
 
 def takes_option(given: Any, name: str) -> bool:

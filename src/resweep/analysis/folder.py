@@ -16,11 +16,9 @@ from resweep.analysis.results import Results
 from resweep.analysis.tables import write_csv
 from resweep.errors import UserError
 from resweep.experiment.manifest import FORMAT_VERSION, Manifest
-from resweep.experiment.rows import Frames
+from resweep.experiment.rows import COLUMNS, Frames
 from resweep.files import MANIFEST
 
-_ROWS = "run phase t episodes steps reward backups eval_return optimal_return".split()  # noqa: SIM905
-"""The columns that all rows have. Any other that is no label is carried along."""
 _NOTES = ["run", "phase", "random_return", "worst_return", "terminations", "events"]
 _AGAIN = "`resweep rerun` makes the folder again."
 
@@ -69,7 +67,7 @@ def read_cells(folder: Path, manifest: Manifest, numbers: dict[int, int]) -> Ite
     curves, runs = folder / "curves.parquet", folder / "runs.parquet"
     labels = {key for cell in cells for key in cell.labels}
     with _reading(curves):
-        rows = pl.scan_parquet(curves, glob=False).select(*_ROWS, pl.exclude(*_ROWS, *labels))
+        rows = pl.scan_parquet(curves, glob=False).select(*COLUMNS, pl.exclude(*COLUMNS, *labels))
     with _reading(runs):
         notes = pl.scan_parquet(runs, glob=False)
         if manifest.format_version == 1:

@@ -14,7 +14,7 @@ from resweep.analysis.pictures.panels import Panels
 from resweep.analysis.pictures.plots import MEASURE_NAMES
 from resweep.analysis.pictures.scenes import scene_image
 from resweep.analysis.results import Results
-from resweep.analysis.tables import SHOWN, number, with_interval
+from resweep.analysis.tables import SHOWN, logged_means, number, with_interval
 from resweep.experiment.manifest import CellEntry
 from resweep.experiment.plan import as_yaml
 from resweep.worlds.view import Scene
@@ -48,7 +48,11 @@ def render_report(results: Results) -> str:
         claims=results.claims.to_dicts(),
         panels=panels,
         cards=cards,
-        measures=[name for name in SHOWN if results.cell_summary[name].is_not_null().any()],
+        measures=[
+            name
+            for name in (*SHOWN, *logged_means(results))
+            if results.cell_summary[name].is_not_null().any()
+        ],
         pictures={name: _picture(manifest.scenes[name]) for name in list(used)[:MAX_PICTURES]},
         size=(WIDTH, HEIGHT),
     )

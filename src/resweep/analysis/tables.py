@@ -40,9 +40,14 @@ def summary_table(results: Results, measures: tuple[str, ...] = SHOWN) -> pl.Dat
     rows = summary.to_dicts()
     return summary.select(labels).with_columns(
         pl.Series(name, [with_interval(row, name) for row in rows])
-        for name in measures
+        for name in (*measures, *logged_means(results))
         if summary[name].is_not_null().any()
     )
+
+
+def logged_means(results: Results) -> list[str]:
+    logs = (name for cell in results.manifest.cells if not cell.failure for name in cell.logs)
+    return [f"mean_{name}" for name in dict.fromkeys(logs)]
 
 
 def ranking_table(results: Results) -> pl.DataFrame:

@@ -1,22 +1,26 @@
 """Hydra's own part of a command: the output folder, and launchers for many machines."""
 
+import copy
 import math
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from hydra._internal.callbacks import Callbacks
-from hydra._internal.config_loader_impl import get_overrides_dirname
-from hydra.core.hydra_config import HydraConfig
 from hydra.core.plugins import Plugins
-from hydra.core.utils import JobRuntime, setup_globals
-from hydra.types import HydraContext, RunMode
-from omegaconf import DictConfig, OmegaConf, read_write
+from hydra.core.utils import JobRuntime
+from hydra.types import RunMode
+from omegaconf import DictConfig, OmegaConf, open_dict
 
-from resweep.config.composer import GROUPS, Composer, hydra_errors
-from resweep.config.sources import Study
-from resweep.errors import UserError, describe
+from resweep.config.composer import Composer, hydra_errors
+from resweep.config.hydra_keys import FOLDERS, FOR_JOBS, is_hydras, within
+from resweep.config.hydra_private import override_dirname
+from resweep.config.interpolation import resolvers
+from resweep.config.jobs import most_jobs, run_jobs
+from resweep.config.request import Request
+from resweep.config.sources import ROOT
+from resweep.config.trees import Tree, file_of, leaves, plain, unmarked
+from resweep.errors import UserError
 from resweep.experiment.blocks import Block, missing_blocks, split
 from resweep.experiment.jobs import Piece, Site
 from resweep.experiment.plan import Plan
@@ -24,8 +28,10 @@ from resweep.experiment.runner import compute
 from resweep.experiment.store import Store
 from resweep.experiment.trainer import Failures
 from resweep.files import new_subfolder
+from resweep.paths import BUILT_IN
 
 DEFAULT_JOBS = 32
+OPEN_MAPPINGS = ("hydra.job.env_set", "hydra.launcher.additional_parameters")
 EXTRAS = {"joblib": "joblib", "submitit_slurm": "slurm", "submitit_local": "slurm"}
 
 
@@ -34,59 +40,102 @@ class Launch:
 
     def __init__(self, composer: Composer, overrides: Sequence[str], multirun: bool) -> None:
         self.composer = composer
-        with hydra_errors():
-            setup_globals()
-            JobRuntime().set("name", "resweep")
-            parsed = composer.parse(overrides)
-            lines = [f"experiment={Study.OPTION}"] if composer.study else []
-            for each in parsed:
-                key, line = each.key_or_group, str(each.input_line)
-                if key == "hydra/launcher":
-                    self._check_installed(str(each.value()))
-                if each.is_hydra_override():
-                    lines.append(line)
-                elif each.is_sweep_override() or isinstance(each.value(), list):
-                    continue
-                elif key in GROUPS and each.value() is not None:
-                    lines.append(f"{key}='{composer.option(key, str(each.value()))}'")
-                elif key not in GROUPS:
-                    lines.append("++" + line.lstrip("+"))
-            self.config = composer.loader.load_configuration(composer.root, lines, RunMode.RUN)
-            job = self.config.hydra.job
-            task = [each for each in parsed if not each.is_hydra_override()]
-            job.override_dirname = get_overrides_dirname(task, **job.config.override_dirname)
-            HydraConfig.instance().set_config(self.config)
-            given = {each.key_or_group for each in parsed} & {"hydra.run.dir", "hydra.sweep.dir"}
-            default = "hydra.sweep.dir" if multirun else "hydra.run.dir"
-            folder = OmegaConf.select(self.config, given.pop() if len(given) == 1 else default)
+        with hydra_errors(), resolvers(composer.started):
+            request = Request(composer, overrides)
+            self.is_local = _launcher(request) == "basic"
+            self.config = self._compose(request, overrides)
+            folder = OmegaConf.select(self.config, _folder_key(request, multirun))
             self.folder = Path(str(folder)).expanduser().absolute()
 
-    def _check_installed(self, launcher: str) -> None:
-        if launcher in EXTRAS and launcher not in self.composer.options("hydra/launcher"):
-            raise UserError(f"hydra/launcher={launcher} needs the `{EXTRAS[launcher]}` extra.")
+    def shown(self, resolve: bool) -> Tree:
+        """What `--cfg hydra` prints."""
+        config = copy.deepcopy(self.config)
+        chosen = config.hydra.runtime.choices
+        chosen.update(
+            {group: "swept" for group in chosen if OmegaConf.is_interpolation(chosen, group)}
+        )
+        if resolve:
+            with hydra_errors(), resolvers(self.composer.started):
+                OmegaConf.resolve(config.hydra)
+        return plain(config.hydra)
+
+    def _compose(self, request: Request, overrides: Sequence[str]) -> DictConfig:
+        """Hydra's settings, beside the values that all cells share, for `${...}` to read."""
+        composer, parsed = self.composer, self.composer.parse(overrides)
+        own = [each for each in parsed if is_hydras(each.key_or_group)]
+        lines = [
+            f"{key}='{composer.option(key, name)}'" for key, name in request.experiment.items()
+        ]
+        for each in own:
+            key, line = each.key_or_group, str(each.input_line)
+            if key in request.typed:  # else it is a line of the sweep
+                adds = "/" not in key and (line.startswith("+") or within(key, OPEN_MAPPINGS))
+                lines.append("++" * adds + line.lstrip("+"))
+        JobRuntime().set("name", "resweep")
+        config = composer.loader.load_configuration(composer.root, lines, RunMode.RUN)
+        common = unmarked(request.common.tree)
+        with open_dict(config):
+            config.hydra.runtime.choices.update(common.pop("hydra")["runtime"]["choices"])
+            config.update(common)
+        task = [each for each in parsed if each not in own]
+        config.hydra.job.override_dirname = override_dirname(task, config)
+        return config
 
     def compute(self, blocks: list[Block], plan: Plan, store: Store) -> Failures:
         """Compute the blocks here or, with a launcher, in jobs that write to the same store."""
-        if self.config.hydra.runtime.choices["hydra/launcher"] == "basic":
+        if self.is_local:
             return compute(blocks, Site.of(plan, store))
-        wanted = plan.settings.jobs or min(len(blocks), DEFAULT_JOBS)
+        most = most_jobs(self.config)
+        wanted = plan.settings.jobs or min(len(blocks), DEFAULT_JOBS, most)
         pieces = split(blocks, math.ceil(wanted / len(blocks)))
         shares = [pieces[job::wanted] for job in range(min(wanted, len(pieces)))]
+        if len(shares) > most:
+            raise UserError(
+                f"jobs={wanted} is more than this Slurm takes in one array: its MaxArraySize or "
+                f"max_array_tasks is {most:,}. Lower jobs to that."
+            )
         task = _Task(
             [[Piece.of(block) for block in share] for share in shares], Site.of(plan, store)
         )
-        with hydra_errors():
-            with read_write(self.config.hydra):
-                self.config.hydra.sweep.dir = str(logs := new_subfolder(self.folder, "jobs"))
-            context = HydraContext(self.composer.loader, Callbacks(self.config))
+        with hydra_errors(), resolvers(self.composer.started):
+            self.config.hydra.sweep.dir = str(logs := new_subfolder(self.folder, "jobs"))
+            context = self.composer.loader.context(self.config)
             launcher = Plugins.instance().instantiate_launcher(context, task, self.config)
             print(f"Waiting for {len(shares)} jobs. Logs: {logs}", file=sys.stderr)
-            try:
-                returns = launcher.launch([[f"job={job}"] for job in range(len(shares))], 0)
-                return {key: why for each in returns for key, why in each.return_value.items()}
-            except Exception as error:  # a job died; what it and the others saved still counts
-                why = f"a job failed: {describe(error).strip().splitlines()[0]}"
-                return {cell.key: why for block in blocks for cell in block.cells}
+            outcomes = run_jobs(launcher, self.config, len(shares))
+        failures: Failures = {}
+        for share, outcome in zip(shares, outcomes, strict=True):
+            if isinstance(outcome, str):  # the job died; what it saved still counts
+                failures = {c.key: outcome for block in share for c in block.cells} | failures
+            else:
+                failures |= outcome
+        return failures
+
+
+def _launcher(request: Request) -> str:
+    """Its name, once it is known to be installed and to suit the other keys."""
+    typed = dict(request.typed_leaves)
+    name = typed.get("hydra/launcher", request.root.chosen.get("hydra/launcher", "basic"))
+    if name in EXTRAS and name not in request.composer.options("hydra/launcher"):
+        raise UserError(f"hydra/launcher={name} needs the `{EXTRAS[name]}` extra.")
+    for key, value in typed.items():
+        if name == "basic" and within(key, FOR_JOBS) and value is not None:
+            raise UserError(f"{key} needs a launcher, such as hydra/launcher=joblib.")
+    if name != "basic" and request.common.at("compile") is False:
+        raise UserError("compile=false runs in this process, so it takes no launcher.")
+    return str(name)
+
+
+def _folder_key(request: Request, multirun: bool) -> str:
+    """The one that the command line sets, or else that a file sets, or else that fits the mode."""
+    usual = BUILT_IN / f"{ROOT}.yaml"
+    written = leaves(request.root.tree.get("hydra"), "hydra")
+    in_files = {key for key, value in written if file_of(value) != usual}
+    for keys in (dict(request.typed_leaves).keys(), in_files):
+        if given := [key for key in FOLDERS if key in keys]:
+            break
+    is_sweep = multirun or request.mode == "MULTIRUN"
+    return (given or FOLDERS)[-1 if is_sweep else 0]
 
 
 @dataclass(frozen=True)

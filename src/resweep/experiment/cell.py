@@ -31,11 +31,16 @@ class Cell:
         self.protocol = Protocol.parse(
             {k: config[k] for k in Protocol.model_fields if k in config}, ""
         )
-        env = instantiate(config.get("env"), Env, "env")
+        kind = class_of(config.get("agent"), Agent, "agent")
+        own_gamma = getattr(kind, "undiscounted_gamma", Agent.undiscounted_gamma)
+        config = config | {"env": _with_gamma(config["env"], own_gamma)}
+        env = instantiate(config["env"], Env, "env")
         self.phases = phases_of(env, config.get("change"), self.protocol)
         self.worlds, stages = survey(self.phases)
         hold(stages)  # the next cell is likely to need them too
-        self.config = config | {"agent": _aimed(config.get("agent"), self.worlds.task.discount)}
+        discount = self.worlds.task.discount  # an agent cannot plan with no discount at all
+        gamma = discount if discount < 1 else own_gamma
+        self.config = config | {"agent": _with_gamma(config["agent"], gamma)}
         self.agent = instantiate(self.config["agent"], Agent, "agent")
         check_logs(self.agent)
         self.keys = keys_of(self.agent, self.phases, self.worlds, self.protocol)
@@ -74,9 +79,5 @@ def name_of(labels: Labels) -> str:
     return " ".join(f"{key}={value}" for key, value in labels.items() if value is not None)
 
 
-def _aimed(agent: Any, discount: float) -> Config:
-    """An agent cannot plan with no discount at all, so it then takes one of its own."""
-    kind = class_of(agent, Agent, "agent")
-    fallback = getattr(kind, "undiscounted_gamma", Agent.undiscounted_gamma)
-    gamma = discount if discount < 1 else fallback
-    return {key: gamma if value == AS_JUDGED else value for key, value in agent.items()}
+def _with_gamma(options: Config, gamma: float) -> Config:
+    return {key: gamma if value == AS_JUDGED else value for key, value in options.items()}

@@ -39,7 +39,7 @@ class Fingerprinter:
         """Text in that code and its data, which may name files."""
         self.size = 0
         """Of that code, in bytes."""
-        self._home = home.partition(".")[0]
+        self._home = {home.partition(".")[0]} - sys.stdlib_module_names
         self._seen: dict[int, tuple[Any, str]] = {}
 
     def __call__(self, value: Any) -> str:
@@ -129,7 +129,7 @@ class Fingerprinter:
             return True  # a notebook or a script, whose text holds much else
         else:
             places = [_attributes(module).get("__file__"), *_attributes(module).get("__path__", ())]
-            own = top == self._home or any(place and is_users_file(place) for place in places)
+            own = top in self._home or any(place and is_users_file(place) for place in places)
         if own and (file := _attributes(module).get("__file__")):
             self.sources.add(file)
         return own

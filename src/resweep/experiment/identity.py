@@ -63,7 +63,7 @@ def stamp_of(path: str) -> Stamp:
 
 
 def _home(options: Options) -> str:
-    return str(getattr(getattr(options, "given", options), "__module__", "__main__"))
+    return str(getattr(options.wrapped(), "__module__", "__main__"))
 
 
 def _value_of(options: Options) -> Any:
@@ -116,7 +116,7 @@ def _first_memory(options: Options, task: Task) -> tuple[str, set[str]]:
 def _named_files(options: Options, code: Fingerprinter) -> Iterator[str]:
     """Files that an option names, and those that the code names if it may read them unseen."""
     values = Fingerprinter()
-    values({name: value for name, value in options if name != "given"})
+    values({name: value for name, value in options if value is not options.wrapped()})
     folders = {Path.cwd(), *(Path(file).parent for file in code.sources)}
     for word in values.words | (code.words if code.libraries & _NATIVE_READERS else set()):
         if "." in word or os.sep in word:

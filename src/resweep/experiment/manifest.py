@@ -4,6 +4,7 @@ import platform
 from importlib.metadata import version
 
 from pydantic import BaseModel
+from pydantic_core import to_jsonable_python
 
 from resweep.engine.digest import digest
 from resweep.experiment.cell import Config, Labels
@@ -34,6 +35,9 @@ class CellEntry(BaseModel):
     discount: float
     can_end: bool
     failure: str | None
+    has_values: bool = True
+    """Whether its agent has a greedy policy to evaluate."""
+    logs: list[str] = []
 
     @property
     def runs(self) -> int:
@@ -46,7 +50,8 @@ class CellEntry(BaseModel):
     @property
     def evaluated(self) -> bool:
         """Whether it has rows with an `eval_return`."""
-        return not self.failure and self.config["eval"]["mode"].lower() != "none"
+        asked = self.config["eval"]["mode"].lower() != "none"
+        return asked and self.has_values and not self.failure
 
     @property
     def n_rows(self) -> int:
@@ -79,7 +84,7 @@ class Manifest(BaseModel):
         entries = [
             CellEntry(
                 labels=cell.labels,
-                config=cell.config,
+                config=to_jsonable_python(cell.config),
                 key=cell.key,
                 phases=[
                     PhaseEntry(
@@ -100,6 +105,8 @@ class Manifest(BaseModel):
                 discount=cell.worlds.task.discount,
                 can_end=cell.worlds.can_end,
                 failure=failures.get(cell.key),
+                has_values=cell.agent.has_values,
+                logs=list(cell.agent.logs),
             )
             for cell in plan.cells
         ]

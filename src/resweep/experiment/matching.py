@@ -1,4 +1,4 @@
-"""Finding the cells that a claim's `where` names."""
+"""Finding the cells and the quantities that claims and figures name."""
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache
@@ -6,7 +6,7 @@ from typing import Any
 
 from resweep.errors import UserError, choices
 from resweep.experiment.cell import Cell, Config, Labels, label_of, name_of
-from resweep.experiment.settings import Claim
+from resweep.experiment.settings import QUANTITIES, Claim, Settings
 
 Entries = Sequence[tuple[Labels, Config]]
 
@@ -49,6 +49,20 @@ def check_claims(
         for part, measure in claim.measures().items():
             if not (_any_match(measure.where, entries) or _any_match(measure.where, as_written())):
                 raise UserError(f"claims.{number}.{part}.where{_fault(measure.where, entries)}")
+
+
+def check_quantities(settings: Settings, cells: Sequence[Cell]) -> None:
+    """Refuse a figure or a claim about a quantity that no cell has."""
+    known = {*QUANTITIES, *(name for cell in cells for name in cell.agent.logs)}
+    wanted = {"figure.y": settings.figure.y} | {
+        f"claims.{number}.{part}.of": measure.of
+        for number, claim in enumerate(settings.claims)
+        for part, measure in claim.measures().items()
+        if _any_match(measure.where, [(cell.labels, cell.config) for cell in cells])
+    }
+    for key, name in wanted.items():
+        if name not in known:
+            raise UserError(f"{key}: there is no quantity {name}. {choices(name, known)}")
 
 
 def _any_match(where: Mapping[str, Any], entries: Entries) -> bool:

@@ -37,26 +37,37 @@ class Plan:
     def check_size(self, *, keeps_rows: bool = True) -> None:
         """Refuse results that are too large to analyse or, if its rows are kept, to write."""
         rows = [cell.runs * cell.n_checkpoints for cell in self.cells]
-        advice = "Raise eval.every, or lower runs or the schedule."
-        if keeps_rows and sum(rows) > MAX_ROWS:
-            raise UserError(
-                f"the results would have {sum(rows):,} rows; the limit is {MAX_ROWS:,}. {advice}"
-            )
+        if keeps_rows:
+            check_rows(sum(rows))
         if max(rows) > MAX_CELL_ROWS:
             raise UserError(
                 f"the cell {self.cells[rows.index(max(rows))].name} would have {max(rows):,} rows; "
-                f"the limit for a cell is {MAX_CELL_ROWS:,}. {advice}"
+                f"the limit for a cell is {MAX_CELL_ROWS:,}. "
+                "Raise eval.every, or lower runs or the schedule."
             )
         if (runs := sum(cell.runs for cell in self.cells)) > MAX_RUNS:
             raise UserError(f"the cells have {runs:,} runs in all; the limit is {MAX_RUNS:,}.")
 
 
-def make_cells(configs: Iterable[tuple[Labels, Config]], code_folders: list[str]) -> list[Cell]:
-    """Check every cell. The first fault is raised, naming its cell if there are several."""
+def check_rows(rows: int) -> None:
+    if rows > MAX_ROWS:
+        raise UserError(
+            f"the results would have at least {rows:,} rows; the limit is {MAX_ROWS:,}. "
+            "Raise eval.every, or lower runs, the schedule or the number of cells."
+        )
+
+
+def make_cells(
+    configs: Iterable[tuple[Labels, Config]], code_folders: list[str], *, afresh: bool = True
+) -> list[Cell]:
+    """Check every cell. The first fault is raised, naming its cell if there are several.
+
+    Users' files are imported `afresh`, unless the caller has just done so.
+    """
     entries, cells = list(configs), []
     for forget in forget_stages, identity_of.cache_clear, forget_loops:
         forget()  # files and code may have been edited since the last plan
-    with searching(code_folders, afresh=True):
+    with searching(code_folders, afresh=afresh):
         for labels, config in entries:
             try:
                 cells.append(Cell(labels, config))

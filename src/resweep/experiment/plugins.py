@@ -5,8 +5,9 @@ from typing import Any, TypeVar, cast
 from resweep.agents import plain
 from resweep.agents.base import Agent
 from resweep.errors import UserError, choices, describe
+from resweep.experiment.given import IN_PYTHON, Given
 from resweep.experiment.modules import import_for
-from resweep.options import Options
+from resweep.options import Options, Schema, schema_of
 
 Kind = TypeVar("Kind", bound=Options)
 
@@ -14,9 +15,16 @@ Kind = TypeVar("Kind", bound=Options)
 def class_of(config: Any, base: type[Options], key: str) -> Any:
     """A subclass of `base` or, for an agent, any class."""
     target = config.get("_target_") if isinstance(config, dict) else None
+    if isinstance(target, Given):
+        return target.kind
     if not isinstance(target, str) or "." not in target:
         raise UserError(f"{key} needs a `_target_` that names its class, such as my_file.MyClass.")
     module_name, _, name = target.rpartition(".")
+    if target.startswith(f"{IN_PYTHON}."):
+        raise UserError(
+            f"the {key} {target.partition('.')[2]} was given as an object in Python, and no folder "
+            "holds it. Run it from there again, or put it in a file that a `_target_` names."
+        )
     try:
         module = import_for(key.partition(".")[0], module_name)
     except (Exception, SystemExit) as error:
@@ -40,9 +48,25 @@ def instantiate(config: Any, base: type[Kind], key: str) -> Kind:
     options = {name: value for name, value in config.items() if name != "_target_"}
     if not issubclass(kind, base):
         return cast(Kind, plain.PlainAgent.of(kind, options))
-    return kind.parse(options, key)
+    held = getattr(config["_target_"], "held", {})
+    if kind is plain.PlainAgent:
+        return cast(Kind, plain.PlainAgent.of(held["given"], options))
+    return kind.parse(options | held, key)
+
+
+def option_names(kind: Any) -> list[str]:
+    """Of an agent's class."""
+    if kind is plain.PlainAgent:  # an instance, which is already made
+        return []
+    return list(kind.model_fields if issubclass(kind, Agent) else plain.parameters_of(kind))
 
 
 def takes_option(kind: Any, name: str) -> bool:
-    """Whether an agent's class has this option."""
-    return name in kind.model_fields if issubclass(kind, Agent) else plain.takes_option(kind, name)
+    return name in option_names(kind) if issubclass(kind, Agent) else plain.takes_option(kind, name)
+
+
+def options_schema(kind: Any) -> Schema:
+    """Of a plain class, it says only which options are paths."""
+    if issubclass(kind, Options):
+        return schema_of(kind)
+    return {"properties": {name: {"format": "path"} for name in plain.path_options(kind)}}

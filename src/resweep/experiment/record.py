@@ -8,6 +8,7 @@ from resweep.agents.base import Agent
 from resweep.engine.loop import ROW
 from resweep.engine.records import record
 from resweep.errors import UserError
+from resweep.experiment.settings import QUANTITIES
 
 NOTE = record(optimal_return="f8", random_return="f8", worst_return="f8", events="i8")
 """What is kept once for each phase."""
@@ -16,7 +17,7 @@ MAX_LOGS = 100
 _TAKEN = {
     *(*ROW.fields, *NOTE.fields),  # type: ignore[misc]
     *("env", "change", "agent", "case", "eval", "seed", "runs", "cell", "run", "phase", "t"),
-    *("auto", "return", "share"),
+    *QUANTITIES,
 }
 
 

@@ -8,6 +8,10 @@ import polars as pl
 from resweep.engine.records import Records
 from resweep.experiment.cell import Cell
 
+_FROM_THE_LOOP = ("episodes", "steps", "reward", "backups", "eval_return")
+COLUMNS = ("run", "phase", "t", *_FROM_THE_LOOP, "optimal_return")
+"""What all rows have besides their cell. Any other column is a number that an agent logged."""
+
 
 class Frames(NamedTuple):
     rows: pl.DataFrame
@@ -27,7 +31,7 @@ def frames_of(cell: Cell, number: int, records: Records) -> Frames:
         "run": np.repeat(np.arange(runs), n),
         "phase": np.tile(phase, runs),
         "t": np.tile(np.concatenate([each.checkpoints for each in cell.phases]), runs),
-        **{name: row[name] for name in ("episodes", "steps", "reward", "backups", "eval_return")},
+        **{name: row[name] for name in _FROM_THE_LOOP},
         "optimal_return": note["optimal_return"][:, phase],
         **{name: records["logged"][..., i] for i, name in enumerate(cell.agent.logs)},
     }

@@ -90,7 +90,7 @@ class Run:
         own = np.s_[0, self._filled : self._filled + len(checkpoints)]
         self._train(checkpoints, record["rows"][own], record["logged"][own])
         self._filled += len(checkpoints)
-        stage, evaluated = self.stage, self.cell.protocol.eval.mode != "none"
+        stage, evaluated = self.stage, self.cell.is_evaluated
         scale = (stage.random_return, stage.worst_return) if evaluated else (np.nan, np.nan)
         record["notes"][0, self.phase] = (stage.optimal_return, *scale, self.n_events)
 

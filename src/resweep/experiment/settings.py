@@ -1,9 +1,9 @@
 """The options that are not a world's, a change's or an agent's."""
 
 import os
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from resweep.options import Options
 from resweep.worlds.base import Places
@@ -53,12 +53,18 @@ class Stats(Options):
     threshold: float = Field(gt=0, le=1, description="The share of optimal that counts as there.")
 
 
-Quantity = Literal["auto", "return", "share", "reward", "steps", "backups"]
+QUANTITIES = ("auto", "return", "share", "reward", "steps", "backups")
+Quantity = Annotated[
+    str, AfterValidator(lambda name: name.lower() if name.lower() in QUANTITIES else name)
+]
+"""One of those, or a name that an agent logs."""
 
 
 class Figure(Options):
     title: Text | None = Field(description="Shown above the figure and the report.")
-    y: Quantity = Field(description="What to draw: see docs/experiments.md.")
+    y: Quantity = Field(
+        description=f"What to draw: {', '.join(QUANTITIES)}, or a name that is logged."
+    )
     x: str | None = Field(description="With y=backups: the swept key along the x axis.")
     since: int | None = Field(description="The first episode or step drawn; null chooses.")
     worlds: Literal["none", "above", "only"] = Field(

@@ -4,7 +4,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from resweep.agents.base import Agent
 from resweep.agents.parts import find
 from resweep.agents.parts.model import Model, likeliest
 from resweep.agents.parts.queue import Queue, waiting
@@ -116,6 +115,6 @@ def _route(run: Run) -> list[Move]:
 
 
 def _values(run: Run) -> Floats:
-    if run.agent.value is Agent.value:  # the whole table at once
+    if run.agent.is_greedy_in_values:  # the whole table at once
         return run.memory.values.q.reshape(run.task.n_states, -1).max(axis=1)
     return np.array([max(run.values(state)) for state in range(run.task.n_states)])

@@ -15,8 +15,9 @@ from resweep.analysis.measures.ranking import rank
 from resweep.analysis.measures.scores import score_runs
 from resweep.analysis.results import Results
 from resweep.analysis.tables import write_csv
-from resweep.config.composer import Composer, overlay
+from resweep.config.composer import Composer
 from resweep.config.grid import Axis
+from resweep.config.trees import overlay
 from resweep.errors import UserError
 from resweep.experiment.cell import Cell, Labels
 from resweep.experiment.manifest import Manifest

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Annotated
+from typing import Annotated, Any, ClassVar
 
 import numpy as np
 from pydantic import Field
@@ -41,6 +41,15 @@ class Env(Options):
 class Change(Options):
     """Subclass this and write `apply`, `settings` or both. As it stands it changes nothing."""
 
+    edits_table: ClassVar[bool] = False
+    looks_at_policy: ClassVar[bool] = False
+    """Writing `apply` declares the first, and writing `choose` the second."""
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        cls.edits_table = cls.apply is not Change.apply
+        cls.looks_at_policy = cls.choose is not Change.choose
+
     @classmethod
     def fits(cls, env: Env) -> bool:
         """Whether the change means anything in this env."""
@@ -65,32 +74,43 @@ class Recipe:
 
     env: Env
     edits: tuple[Change, ...] = ()
+    late: tuple[tuple[str, int], ...] = ()
+    """Options of every env that a change set after some of the edits, and after how many."""
 
     @cached_property
     def key(self) -> str:
-        return "".join(part.identity() for part in (self.env, *self.edits))
+        return "".join(
+            [*(part.identity() for part in (self.env, *self.edits)), *map(str, self.late)]
+        )
 
     def then(self, change: Change) -> "Recipe":
-        settings, env = change.settings(self.env), self.env
+        settings, env, late = change.settings(self.env), self.env, dict(self.late)
         if settings:
-            env = type(env).parse({**env.model_dump(), **settings}, "after the change, env")
-        edits = (change,) if type(change).apply is not Change.apply else ()
-        return Recipe(env, self.edits + edits)
+            env = type(env).parse({**dict(env), **settings}, "after the change, env")
+        if self.edits:
+            late |= {name: len(self.edits) for name in Env.model_fields if name in settings}
+        edits = (change,) if change.edits_table else ()
+        return Recipe(env, self.edits + edits, tuple(late.items()))
 
     def build(self) -> World:
-        env = self.env
-        world = _checked(env.build(), env, "build")
-        if env.failure_prob:
-            world = world.failing(env.failure_prob)
-        if env.horizon:
-            world = world.replace(horizon=env.horizon)
-        if env.starts:
-            world = world.replace(start=_spread(world, env.starts, "starts"))
-        if env.eval_starts:
-            world = world.replace(eval_start=_spread(world, env.eval_starts, "eval_starts"))
-        for edit in self.edits:
-            world = _checked(edit.apply(world), edit, "apply")
+        world = self._with_options(_checked(self.env.build(), self.env, "build"), 0)
+        for done, edit in enumerate(self.edits, 1):
+            world = self._with_options(_checked(edit.apply(world), edit, "apply"), done)
         return world.checked()
+
+    def _with_options(self, world: World, edits_done: int) -> World:
+        """Apply those of every env's options whose turn it is."""
+        env, late = self.env, dict(self.late)
+        due = {name for name in Env.model_fields if late.get(name, 0) == edits_done}
+        if env.failure_prob and "failure_prob" in due:
+            world = world.failing(env.failure_prob)
+        if env.horizon and "horizon" in due:
+            world = world.replace(horizon=env.horizon)
+        if env.starts and "starts" in due:
+            world = world.replace(start=_spread(world, env.starts, "starts"))
+        if env.eval_starts and "eval_starts" in due:
+            world = world.replace(eval_start=_spread(world, env.eval_starts, "eval_starts"))
+        return world
 
 
 def _checked(world: object, maker: Options, method: str) -> World:

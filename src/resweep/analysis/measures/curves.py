@@ -24,16 +24,16 @@ AXIS_NAMES = {
 def mean_curves(rows: pl.DataFrame, quantity: str) -> pl.DataFrame:
     """For each cell, phase and `t`: the `mean` over runs, its band, and the best possible."""
     got, best = pl.col("eval_return"), pl.col("optimal_return")
-    episodes = pl.col("episodes").diff()
+    episodes, nothing = pl.col("episodes").diff(), pl.lit(None, pl.Float64)
     value, optimal = {
         "return": (got, best),
         "share": (pl.when(best > 0).then(got / best), pl.lit(1.0)),
-        "reward": (pl.col("reward"), pl.lit(None, pl.Float64)),
+        "reward": (pl.col("reward"), nothing),
         "steps": (
             pl.when((pl.col("t") > 0) & (episodes > 0)).then(pl.col("steps").diff() / episodes),
-            pl.lit(None, pl.Float64),
+            nothing,
         ),
-    }[quantity]
+    }.get(quantity, (pl.col(quantity) if quantity in rows.columns else nothing, nothing))
     point = ["cell", "phase", "t"]
     values = rows.select(*point, value=value, optimal=optimal)
     # A long cell is averaged a share of its checkpoints at a time, to spare memory.

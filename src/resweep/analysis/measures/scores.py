@@ -3,13 +3,17 @@
 from collections.abc import Iterable
 
 import polars as pl
+import polars.selectors as cs
 
 from resweep.analysis.batches import pieces
-from resweep.experiment.rows import Frames
+from resweep.experiment.rows import COLUMNS, Frames
 
 RUN = ["cell", "phase", "run"]
 WORST_REGRET = 2.0
 """The scaled regret that the worst policy can have at most."""
+
+LOGGED = ("mean_", "last_")
+"""How the names of a logged number's measures start: its mean over a phase, and its last value."""
 
 _BEST = pl.col("optimal_return")
 _RANGE = _BEST - pl.col("worst")
@@ -41,8 +45,8 @@ def score_runs(
     least = worlds.select(pl.when(_ALL_EQUAL).then(float("-inf")).otherwise(_BEST - band))
     note = starts.cum_sum() - 1
     curves = pl.concat(
-        _read_curves(piece, least.to_series().gather(piece["note"]))
-        for piece in pieces(rows.with_columns(note=note), note)
+        _read_curves(piece, least.to_series().gather(piece["in note"]))
+        for piece in pieces(rows.with_columns(note.alias("in note")), note)
     )
 
     reached, regret = pl.col("reached"), _denoised(_BEST - pl.col("mean"))
@@ -53,6 +57,7 @@ def score_runs(
         "final_performance",
         "reached",
         "training_reward",
+        cs.starts_with(*LOGGED),
         area=pl.when(reached.is_not_null()).then("area"),
         time_to_threshold=pl.when(reached).then("recovered").when(~reached).then("length"),
         regret=regret,
@@ -84,8 +89,10 @@ def stand_ins_for_worst(batches: Iterable[Frames], roles: pl.DataFrame) -> pl.Da
 def _read_curves(rows: pl.DataFrame, least: pl.Series) -> pl.DataFrame:
     """What each curve shows. `least` is, for each row, the lowest return that counts as there."""
     t, got = pl.col("t"), pl.col("eval_return")
+    logged = [name for name in rows.columns if name not in (*COLUMNS, "cell", "in note")]
     steps = rows.select(
         *RUN,
+        pl.col(logged).name.prefix("logged_"),
         "t",
         "reward",
         "eval_return",
@@ -94,6 +101,8 @@ def _read_curves(rows: pl.DataFrame, least: pl.Series) -> pl.DataFrame:
         below=got < least,
     ).with_columns(recovers=pl.when(pl.col("below").shift() & (t > 0)).then(t).otherwise(0))
     return steps.group_by(RUN, maintain_order=True).agg(
+        *(pl.mean(f"logged_{name}").alias(f"mean_{name}") for name in logged),
+        *(pl.last(f"logged_{name}").alias(f"last_{name}") for name in logged),
         initial=got.first(),
         final_performance=got.last(),
         area=pl.col("slab").sum(),

@@ -10,6 +10,7 @@ import polars as pl
 from resweep.analysis.batches import Batches
 from resweep.analysis.measures.intervals import bootstrap, resample
 from resweep.analysis.measures.samples import Lineup, RunNames
+from resweep.analysis.measures.scores import LOGGED
 from resweep.engine.records import Floats, Ints
 from resweep.experiment.manifest import CellEntry
 
@@ -25,12 +26,13 @@ MEASURES = (
     "dip",
     "training_reward",
 )
+_ENDS = ("", "_low", "_high")
 _SCHEMA = {
     "cell": pl.UInt32,
     "phase": pl.Int64,
     "n_runs": pl.Int64,
     "optimal_return": pl.Float64,
-    **{name + end: pl.Float64 for name in MEASURES for end in ("", "_low", "_high")},
+    **{name + end: pl.Float64 for name in MEASURES for end in _ENDS},
     "never_reached": pl.Int64,
     "never_finished": pl.Int64,
     "events": pl.Float64,
@@ -54,14 +56,20 @@ def summarise(
                     baseline = scores.of_cell(other).filter(phase=phase)
             row = summary_row(runs, baseline, (cells[cell].seed, cells[other].seed))
             rows.append({"cell": cell, "phase": phase, **row})
-    return pl.DataFrame(rows, schema=_SCHEMA).fill_nan(None)
+    logged = logged_measures(scores.empty)
+    schema = _SCHEMA | {name + end: pl.Float64 for name in logged for end in _ENDS}
+    return pl.DataFrame(rows, schema=schema).fill_nan(None)
+
+
+def logged_measures(scores: pl.DataFrame) -> list[str]:
+    return [name for name in scores.columns if name.startswith(LOGGED)]
 
 
 def summary_row(
     runs: pl.DataFrame, baseline: pl.DataFrame | None, seeds: tuple[int, int]
 ) -> dict[str, Any]:
     """From one phase's scores of a cell and of its baseline, and the seeds of the two."""
-    columns = {name: runs[name] for name in MEASURES if name in runs.columns}
+    columns = {name: runs[name] for name in (*MEASURES, *logged_measures(runs)) if name in runs}
     # With no baseline at hand, the untrained agent is the uniformly random one.
     columns["jumpstart"] = runs["initial"] - runs["random_return"]
     known = {k: v.cast(pl.Float64).to_numpy() for k, v in columns.items() if not v.null_count()}
@@ -75,7 +83,7 @@ def summary_row(
         **{
             name + end: float(value)
             for name, values in found.items()
-            for end, value in zip(("", "_low", "_high"), values, strict=True)
+            for end, value in zip(_ENDS, values, strict=True)
         },
         "never_reached": (~runs["reached"]).sum() if "area" in known else None,
         "never_finished": (runs["terminations"] == 0).sum(),

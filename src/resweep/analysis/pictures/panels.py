@@ -85,7 +85,7 @@ def make_panels(rows: Batches, manifest: Manifest) -> Panels:
             f"figure.y={quantity} and figure.since={figure.since} leave nothing to draw."
         )
     x_name = " or ".join(sorted(set(units))) + ("" if from_zero else " since the change")
-    return Panels(points, styles, x_name, AXIS_NAMES[quantity])
+    return Panels(points, styles, x_name, AXIS_NAMES.get(quantity, quantity))
 
 
 def styled_roles(manifest: Manifest) -> tuple[pl.DataFrame, dict[str, Style]]:

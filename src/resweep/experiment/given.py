@@ -1,0 +1,86 @@
+"""Objects that the Python API takes in place of names."""
+
+import copy
+import sys
+from typing import Any
+
+from resweep.agents.base import Agent
+from resweep.agents.plain import PlainAgent
+from resweep.errors import UserError
+from resweep.options import Options
+from resweep.worlds.base import Change, Env
+from resweep.worlds.given import GivenChange, GivenWorld
+from resweep.worlds.world import World
+
+IN_PYTHON = "given_in_python"
+"""Stands for the module, in the `_target_` of an object that no file defines."""
+
+_WANTED = {
+    "agent": (Agent, "a class with `act` and `learn` or an instance of one"),
+    "env": (Env, "a World, a Gymnasium environment or a kit.Env"),
+    "change": (Change, "a function from a world to a world, or a kit.Change"),
+}
+
+
+class Given(str):
+    """A `_target_` that brings its class along. A manifest keeps only the text."""
+
+    label: str
+    kind: type
+    options: dict[str, Any]
+    """Those of an instance, to stand in the config."""
+    held: dict[str, Any]
+    """What the class needs besides its options."""
+    like: str | None
+    """The built-in env whose suggestions suit it."""
+
+    @property
+    def config(self) -> dict[str, Any]:
+        return {"_target_": self, **self.options}
+
+
+def is_object(value: Any) -> bool:
+    """Whether this is more than a name, or a value that YAML could hold."""
+    plain = type(None), bool, int, float, str, list, tuple, dict
+    return not isinstance(value, plain)
+
+
+def given(value: Any, group: str, horizon: int | None = None) -> Given:
+    """`horizon` takes the place of a Gymnasium environment's own time limit."""
+    base, wanted = _WANTED[group]
+    kind = value if isinstance(value, type) else type(value)
+    if issubclass(kind, base):
+        options = {} if value is kind else Options.model_dump(value)
+        return _made(kind, kind.__name__, options=options)
+    if group == "agent" and hasattr(value, "act"):
+        held = {} if value is kind else {"given": value}
+        return _made(PlainAgent if held else kind, kind.__name__, held=held)
+    if group == "change" and callable(value) and value is not kind:
+        name = GivenChange(given=value).class_name().strip("<>")
+        return _made(GivenChange, name, held={"given": value})
+    if group == "env" and isinstance(value, World):
+        return _made(GivenWorld, "world", held={"given": copy.deepcopy(value).checked()})
+    if group == "env" and hasattr(value, "unwrapped") and value is not kind:
+        from resweep.worlds.gym_env import world_of
+
+        name = value.spec.id if value.spec else type(value.unwrapped).__name__
+        try:
+            return _made(GivenWorld, name, held={"given": world_of(value, horizon)}, like="gym")
+        except UserError as error:
+            raise UserError(f"the environment {name} cannot be used: {error}") from None
+    raise UserError(f"{group} takes a name or {wanted}; not {kind.__name__}.")
+
+
+def _made(
+    kind: type,
+    label: str,
+    options: dict[str, Any] | None = None,
+    held: dict[str, Any] | None = None,
+    like: str | None = None,
+) -> Given:
+    module = sys.modules.get(kind.__module__)
+    in_file = kind.__module__ != "__main__" and getattr(module, label, None) is kind and not held
+    target = Given(f"{kind.__module__ if in_file else IN_PYTHON}.{label}")
+    target.label, target.kind, target.like = label, kind, like
+    target.options, target.held = options or {}, held or {}
+    return target

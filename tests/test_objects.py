@@ -1,0 +1,227 @@
+"""Classes, instances, worlds and functions in place of names."""
+
+import sys
+from pathlib import Path
+
+import gymnasium
+import numpy as np
+import polars as pl
+import pytest
+from helpers import PLAIN, SMALL, maze
+from jupyter_client.manager import run_kernel
+
+import resweep
+from resweep import UserError, kit
+from resweep.agents.dyna import DynaQ
+from resweep.cli import main
+from resweep.worlds.changes import ScaleRewards
+
+SHORT = "schedule.before=3", "schedule.after=2", "runs=2"
+
+
+class Always:
+    def __init__(self, task, rng, action=1):
+        self.action, self.rng = action, rng
+
+    def act(self, state):
+        return self.action
+
+    def learn(self, step):
+        return int(self.rng.integers(1000))
+
+    def values(self, state):
+        return np.arange(2) == self.action
+
+
+def bandit(*rewards):
+    return kit.World.from_outcomes([[[(1.0, 0, reward, True)] for reward in rewards]], 0, 1)
+
+
+def halved(world):
+    return world.replace(reward=world.reward / 2)
+
+
+def unlabelled(results):
+    return results.curves.drop("env", "change", "agent")
+
+
+def test_a_class_a_world_and_a_function_by_hand(run):
+    world = bandit(8, 2)
+    results = run(*SHORT, "agent.action=0,1", agent=Always, env=world, change=halved)
+    shown = results.summary.select("env", "change", "agent", "regret", "training_reward")
+    assert shown.rows() == [
+        ("world", "halved", "Always", 0, 8),
+        ("world", "halved", "Always", 3, 2),
+    ]
+    assert world.reward.flags.writeable
+
+
+def test_each_run_gets_a_copy_of_an_instance_with_a_generator_of_its_own(run):
+    instances = [Always(None, np.random.default_rng(), action) for action in (0, 1)]
+    results = run(*SHORT, agent=[*instances, "dyna_q"], env=bandit(8, 2))
+    assert results.summary["agent"].to_list() == ["Always", "Always_2", "dyna_q"]
+    from_class = run(*SHORT, agent=Always, env=bandit(8, 2))
+    assert (
+        results.curves.filter(agent="Always_2")
+        .drop("agent")
+        .equals(from_class.curves.drop("agent"))
+    )
+
+
+def test_objects_of_the_kit_give_the_rows_of_their_names(run):
+    options = {"alpha": 0.5, "epsilon": 0.2, "gamma": 0.9, "planning_steps": 3}
+    agent = DynaQ(**options, model="auto", rewards="latest")
+    named = run(*SMALL, "agent=dyna_q", "change=scale_rewards", "change.factor=3", agent=options)
+    given = run(*SMALL, agent=agent, change=ScaleRewards(factor=3), cache_dir="other")
+    assert unlabelled(given).equals(unlabelled(named))
+
+
+def test_a_gymnasium_environment_gives_the_rows_of_its_id(run):
+    given = run(*SHORT, agent="dyna_q", env=gymnasium.make("FrozenLake-v1"), change="failure")
+    assert given.summary["env"].to_list() == ["FrozenLake-v1"]
+    assert unlabelled(given).equals(
+        unlabelled(run(*SHORT, "env=gym", "change=failure", "agent=dyna_q"))
+    )
+
+
+def test_functions_stand_in_lists_and_phases(run):
+    def plus(amount):
+        return lambda world: world.replace(reward=world.reward + amount)
+
+    cell = {"agent": Always, "env": [bandit(0, 4), bandit(0, 6)]}
+    together = run(*SHORT, **cell, change=[plus(2), halved, "smaller_reward"]).summary
+    assert together["optimal_return"].to_list() == [1.5, 2]
+    assert together["change"][0] == "lambda+halved+smaller_reward"
+    phases = {"phases": [{"change": plus(1)}, {"change": [plus(2)]}]}
+    in_turn = run(*SHORT, "change=sequence", **cell, change=phases).summary
+    assert in_turn["optimal_return"].to_list() == [5, 6, 7, 8]
+
+
+def test_such_results_are_saved_and_say_why_they_cannot_be_rerun(run, capsys):
+    results = run(*SHORT, agent=[Always, "dyna_q"], env=bandit(8, 2), change=halved)
+    resweep.save(results, "out")
+    assert resweep.load("out").summary.equals(results.summary)
+    assert main(["rerun", "out"]) == 2
+    assert "the env world was given as an object in Python" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("keywords", "message"),
+    [
+        ({"agent": object()}, "agent takes a name or a class with `act`"),
+        ({"env": halved}, "env takes a name or a World"),
+        ({"change": bandit(1)}, "change takes a name or a function"),
+        ({"change": lambda world: None}, "must return a World"),
+        ({"env": gymnasium.make("CartPole-v1")}, "CartPole-v1 cannot be used"),
+        ({"agent": []}, "an empty list"),
+        ({"agent": {"alpha": object()}}, "agent.alpha takes numbers"),
+    ],
+)
+def test_an_object_of_the_wrong_kind(keywords, message):
+    with pytest.raises(UserError, match=message):
+        resweep.world(**keywords)
+
+
+def test_logged_numbers_reach_curves_summaries_claims_and_the_figure(run):
+    class Counting(Always):
+        logs = ("tries", "mean")
+        tries, mean = 0, None
+
+        def learn(self, step):
+            self.tries, self.mean = self.tries + 1, np.float32(step.reward)
+
+    claim = {"claim": "c", "value": {"where": {"agent": "Counting"}, "of": "tries"}, "above": 3.9}
+    cell = {"agent": [Counting, "dyna_q"], "env": bandit(8, 2), "claims": [claim]}
+    resweep.save(run(*SHORT, "figure.y=tries", **cell), "out")
+    curves = pl.read_parquet("out/curves.parquet")
+    own = curves.filter(agent="Counting", run=1)
+    assert own["tries"].to_list() == [0, 1, 2, 3, 3, 4, 5]
+    assert own["mean"].to_list() == [None, *[2] * 6]
+    assert curves.filter(agent="dyna_q")["tries"].is_null().all()
+    results = resweep.load("out")
+    assert results.summary.select("mean_tries", "last_tries").rows() == [(4, 5), (None, None)]
+    assert results.claims.select("value", "holds").row(0) == (4, True)
+    assert results.panels.y_name == "tries" and "mean tries" in Path("out/report.html").read_text()
+    with pytest.raises(
+        UserError, match=r"figure\.y: there is no quantity trys\. Did you mean tries"
+    ):
+        run(*SHORT, "figure.y=trys", **cell)
+
+
+def test_a_compiled_agent_logs_and_draws_as_an_episode_begins(run):
+    from typing import NamedTuple
+
+    class Memory(NamedTuple):
+        values: kit.Values
+        epsilon: float
+        drawn: np.ndarray
+
+    class Drawing(kit.Agent):
+        logs = ("drawn",)
+
+        def create(self, task):
+            return Memory(kit.new_values(task.n_states, task.n_actions), 1.0, np.zeros(1))
+
+        @staticmethod
+        def begin(memory, state, rng):
+            memory.drawn[0] = kit.normal(rng, 5.0)
+
+        @staticmethod
+        def learn(memory, step, rng):
+            return 0
+
+    curves = run(*maze("SG"), "schedule.before=400", runs=1, agent=Drawing).curves
+    drawn = curves.filter(pl.col("t") > 0)["drawn"]
+    assert (drawn.mean(), drawn.std()) == pytest.approx((5, 1), abs=0.15)
+
+
+NOTEBOOK = """
+import os, sys, time, resweep
+from typing import NamedTuple
+from resweep import kit
+
+def cost(agent, **options):
+    curves = resweep.run(*{small}, agent=agent, **options).curves
+    return set((curves["backups"] / curves["steps"]).drop_nans())
+
+COST = 2
+
+class Plain(Mine):
+    def begin(self, state):  # the kernel waits until another process has taken a run
+        if "loky" in " ".join(sys.orig_argv):
+            open("joined", "w").close()
+        while os.path.exists("wait") and not os.path.exists("joined"):
+            time.sleep(0.01)
+    def learn(self, step):
+        return COST
+
+class Memory(NamedTuple):
+    values: kit.Values
+    epsilon: float
+
+class Compiled(kit.Agent):
+    def create(self, task):
+        return Memory(kit.new_values(task.n_states, task.n_actions), 1.0)
+    @staticmethod
+    def learn(memory, step, rng):
+        return COST
+"""
+
+
+def test_classes_in_a_real_notebook(monkeypatch):
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=":")
+    cells = [
+        PLAIN,
+        NOTEBOOK.format(small=SMALL),
+        "open('wait', 'w').close(); assert cost(Plain, workers=2, runs=6) == {2}",
+        "os.remove('joined'); assert cost(Plain, workers=1) == {2}; os.remove('wait')  # cached",
+        "assert cost(Compiled) == {2}",
+        "COST = 3",
+        "assert cost([Plain, Compiled]) == {3}",
+        "class Plain(Mine):\n    def learn(self, step): return 4",
+        "assert cost(Plain) == {4}",
+    ]
+    with run_kernel(cwd=".") as kernel:
+        for code in cells:
+            reply = kernel.execute(code, reply=True, timeout=300)["content"]
+            assert reply["status"] == "ok", (code, reply.get("evalue"))

@@ -223,5 +223,5 @@ def test_classes_in_a_real_notebook(monkeypatch):
     ]
     with run_kernel(cwd=".") as kernel:
         for code in cells:
-            reply = kernel.execute(code, reply=True, timeout=300)["content"]
+            reply = kernel.execute(code, reply=True, timeout=120)["content"]
             assert reply["status"] == "ok", (code, reply.get("evalue"))

@@ -17,7 +17,7 @@ from submitit.core.utils import FailedJobError
 
 from resweep.config.hydra_private import value_of
 from resweep.errors import UserError, describe
-from resweep.experiment.runner import Failures
+from resweep.experiment.trainer import Failures
 
 ENDED = {
     "COMPLETED",

@@ -162,7 +162,7 @@ def _members(owner: Any) -> dict[str, Any]:
     """What a class or a module defines, without Python's and pydantic's own notes."""
     return {
         name: value
-        for name, value in vars(owner).items()
+        for name, value in sorted(vars(owner).items())
         if name != "_abc_impl" and (not name.startswith("__") or isinstance(value, FunctionType))
     }
 

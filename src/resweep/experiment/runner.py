@@ -12,14 +12,15 @@ from typing import NoReturn
 
 from tqdm import tqdm
 
+from resweep.errors import describe
 from resweep.experiment.blocks import Block, split
 from resweep.experiment.jobs import Site
 from resweep.experiment.memory import threads_that_fit
 from resweep.experiment.modules import searching
 from resweep.experiment.run import StoppedError
-from resweep.experiment.trainer import Failures, Trainer, note_uncached
+from resweep.experiment.trainer import Failures, Trainer, note, note_uncached
 from resweep.experiment.warm_up import uncompiled, warm_up
-from resweep.experiment.workers import Worker
+from resweep.experiment.workers import NotNeededError, Worker
 
 BLOCKS_PER_THREAD = 16
 PATIENCE = 0.3
@@ -78,18 +79,27 @@ class _Crew:
         began = time.monotonic()
         while pieces and time.monotonic() - began < PATIENCE:
             time.sleep(0.01)
-        # A worker that cannot rebuild a cell, or that dies, leaves the rest to this process.
-        with Worker(self.site) as worker, suppress(Exception):
-            worker.warm_up(pieces[thread - 1], lambda: bool(pieces) and self._going())
-            for piece in _taken_from(pieces):
-                try:
-                    if piece.cells[0].key not in self.trainer.failures:
-                        self.trainer.failures.update(worker.work(piece, self._going))
-                except Exception:
-                    pieces.append(piece)
-                    raise
-                self.trainer.finished[id(piece)] = piece.size
+        try:
+            with Worker(self.site) as worker:
+                for waiting in list(pieces)[-1:]:
+                    worker.warm_up(waiting, lambda: bool(pieces) and self._going())
+                for piece in _taken_from(pieces):
+                    self._hand_over(piece, worker, pieces)
+        except NotNeededError:
+            pass
+        except Exception as error:
+            cause = describe(error).splitlines()[0].rstrip(".")
+            note(f"another process could not help ({cause}). This one does its runs.")
         return None
+
+    def _hand_over(self, piece: Block, worker: Worker, pieces: deque[Block]) -> None:
+        try:
+            if piece.cells[0].key not in self.trainer.failures:
+                self.trainer.failures.update(worker.work(piece, self._going))
+        except Exception:
+            pieces.append(piece)
+            raise
+        self.trainer.finished[id(piece)] = piece.size
 
     def _going(self) -> bool:
         return not self.trainer.stop[0]

@@ -133,4 +133,9 @@ class Trainer:
 
 
 def note_uncached(reason: str) -> None:
-    tqdm.write(f"Note: {reason}, so its runs are not cached.", file=sys.stderr, nolock=True)
+    note(f"{reason}, so its runs are not cached.")
+
+
+def note(text: str) -> None:
+    """A line on the terminal, above any progress bar."""
+    tqdm.write(f"Note: {text}", file=sys.stderr, nolock=True)

@@ -59,10 +59,10 @@ def _leave_ctrl_c_to_the_parent() -> None:
 
 
 def _rebuilt(site: Site, piece: Piece) -> Block:
-    if tuple(piece.keys) not in _latest:
+    if piece.names not in _latest:
         _latest.clear()
-        _latest[tuple(piece.keys)] = site.rebuild([piece])[0]
-    return _latest[tuple(piece.keys)]._replace(runs=piece.runs)
+        _latest[piece.names] = site.rebuild([piece])[0]
+    return _latest[piece.names]._replace(runs=piece.runs)
 
 
 def _warm_up(site: Site, piece: Piece) -> None:

@@ -5,11 +5,14 @@ compiled code is warm except where a row says otherwise. Run it on an idle machi
 """
 
 import os
+import runpy
+import shutil
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import Any
 
 import gymnasium
@@ -19,8 +22,9 @@ from tabulate import tabulate
 
 import resweep
 import resweep.gym
-from resweep import api
+from resweep import api, kit
 from resweep.analysis.tables import number
+from resweep.engine.compiler import Kernel
 from resweep.experiment.run import Run
 from resweep.paths import BUILT_IN
 
@@ -31,6 +35,12 @@ MAZE = "env=dyna_maze agent.alpha=0.5 schedule.after=0 eval=none"
 SWEEPING = f"{MAZE} agent=prioritized_sweeping"
 HEADLINE = "env=diagonal change=new_destination agent=step_transfer"
 TINY = "env=dyna_maze agent=dyna_q,old_model runs=2 schedule.before=2 schedule.after=2"
+EXAMPLES = Path(__file__).parent.parent / "examples"
+THREE_WORLDS = """
+runs: 2
+schedule: {before: 20, after: 20}
+cases: {mail: {env: diagonal}, maze: {env: dyna_maze}, taxi: {env: gym, env.id: Taxi-v4}}
+"""
 
 # A child's peak memory starts from its parent's, so a small process must do the starting.
 TIMER = """
@@ -50,9 +60,11 @@ def cpu(work: Callable[[], Any]) -> tuple[float, Any]:
 def through_api(words: str, runs: int) -> tuple[float, resweep.Results]:
     """The CPU time of `runs` runs beyond that of one, scaled back up to `runs`."""
 
+    options = {"workers": 1, "config_dir": EXAMPLES}
+
     def once(count: int) -> tuple[float, resweep.Results]:
         with tempfile.TemporaryDirectory() as cache:
-            return cpu(lambda: resweep.run(*words.split(), runs=count, workers=1, cache_dir=cache))
+            return cpu(lambda: resweep.run(*words.split(), runs=count, **options, cache_dir=cache))
 
     once(1)
     start_up = min(once(1)[0] for _ in range(2))
@@ -61,11 +73,11 @@ def through_api(words: str, runs: int) -> tuple[float, resweep.Results]:
 
 
 def in_the_loop(words: str, at_least: float = 0.4) -> tuple[float, float]:
-    """CPU seconds and backups for a run, with the world already built."""
+    """CPU seconds and backups for a run, with the world already built, as in a long job."""
     cell = api.plan(*words.split()).cells[0]
 
     def one(index: int) -> int:
-        run = Run(cell, index)
+        run = Run(cell, index, unroll=True)
         run.train_phase()
         run.finish()
         return int(run.clock[0].backups)
@@ -172,6 +184,89 @@ def commands() -> Iterator[Row]:
             yield {"command": name, "seconds": seconds, "MB": megabytes}
 
 
+def waiting() -> Iterator[Row]:
+    """Wall seconds to the results of 2 short runs a cell, on Mail, a maze and Taxi."""
+    with tempfile.TemporaryDirectory() as folder:
+        shutil.copytree(EXAMPLES / "agent", f"{folder}/agent")
+        Path(folder, "study.yaml").write_text(THREE_WORLDS)
+        study, cache, numba = f"{folder}/study.yaml", f"{folder}/runs", f"{folder}/numba"
+        four = "agent=dyna_q,old_model,surprise,auto_transfer"
+        own = Path(folder, "agent/q_learning.py")
+        for name, words in (
+            ("four agents, with nothing compiled", four),
+            ("with a compiled agent of one's own added", f"{four},q_learning"),
+            ("the same, after an edit to that agent", f"{four},q_learning"),
+            ("the same, with no figures or report", f"{four},q_learning plot=false"),
+            ("with a plain class added instead", f"{four},plain_q"),
+            ("the same, after an edit to that class", f"{four},plain_q"),
+        ):
+            for file in own, own.with_name("plain_q.py"):
+                file.write_text(file.read_text().replace("return 1", "return 1 + 1"))
+            seconds, _ = command(f"{study} {words}", cache, NUMBA_CACHE_DIR=numba)
+            yield {"command": name, "seconds": seconds}
+
+
+def plain() -> Iterator[Row]:
+    """Microseconds of CPU for a step of Q-learning on FrozenLake."""
+    steps, options = 100_000, {"alpha": 0.5, "epsilon": 0.1, "gamma": 0.95}
+    plain_q = runpy.run_path(str(EXAMPLES / "agent/plain_q.py"))["PlainQ"]
+
+    def by_hand() -> None:
+        env, rng = gymnasium.make("FrozenLake-v1"), np.random.default_rng(0)
+        agent, state = plain_q(kit.Task(16, 4, 192, True), rng, **options), env.reset(seed=0)[0]
+        for time_now in range(steps):
+            action = agent.act(state)
+            after, reward, terminated, truncated, _ = env.step(action)
+            agent.learn(kit.Step(state, action, 0, reward, after, terminated, truncated, time_now))
+            state = env.reset()[0] if terminated or truncated else after
+
+    words = f"env=gym schedule.unit=steps schedule.before={steps} schedule.after=0 eval.every=1000"
+    for name, seconds in (
+        ("a plain class in a Gymnasium loop, never evaluated", min(cpu(by_hand)[0] for _ in "ab")),
+        ("that class in resweep, evaluated", through_api(f"{words} agent=plain_q", 10)[0] / 10),
+        ("compiled, evaluated", through_api(f"{words} agent=q_learning", 100)[0] / 100),
+    ):
+        yield {"agent": name, "µs": 1e6 * seconds / steps}
+
+
+def targets() -> Iterator[Row]:
+    """Seconds of CPU through the API, beyond start-up."""
+    maze = "env=dyna_maze env.scale=5 change=swap_actions agent=dyna_q"
+    for name, words, runs in (
+        ("1,000 runs of Figure 8.5's Dyna-Q+", FIGURE_8_5, 1000),
+        ("1,000 runs of sweeping on the Dyna maze", SWEEPING, 1000),
+        ("100 runs of Dyna-Q in 1,350 cells, with eval=none", f"{maze} eval=none", 100),
+        ("the same, evaluated exactly after every episode", maze, 100),
+    ):
+        yield {"work": name, "seconds": through_api(words, runs)[0]}
+
+
+def draws() -> Iterator[Row]:
+    """Nanoseconds for a draw in compiled code: the kit's, and a NumPy generator's under Numba."""
+    count, stream, generator = 5_000_000, np.zeros(1, np.uint64), np.random.default_rng(0)
+
+    def timed(draw: Callable[[Any], float], source: Any) -> float:
+        one = kit.compiled(draw)
+
+        def many(source: Any) -> float:
+            total = 0.0
+            for _ in range(count):
+                total += one(source)
+            return total
+
+        kernel = Kernel(many, "draws", None)
+        kernel(source)
+        return 1e9 * cpu(lambda: kernel(source))[0] / count
+
+    for name, ours, theirs in (
+        ("normal", lambda rng: kit.normal(rng), lambda rng: rng.normal()),
+        ("gamma, shape 3", lambda rng: kit.gamma(rng, 3.0), lambda rng: rng.gamma(3.0)),
+        ("gamma, shape 0.2", lambda rng: kit.gamma(rng, 0.2), lambda rng: rng.gamma(0.2)),
+        ("beta", lambda rng: kit.beta(rng, 2.0, 3.0), lambda rng: rng.beta(2.0, 3.0)),
+    ):
+        yield {"draw": name, "kit": timed(ours, stream), "NumPy": timed(theirs, generator)}
+
+
 def scaling() -> Iterator[Row]:
     """How whole commands grow: the second's wall time and memory over the first's."""
     maze = "env=dyna_maze agent=dyna_q eval=none schedule.unit=steps schedule.before=100000 runs=4"
@@ -206,7 +301,10 @@ def export() -> Iterator[Row]:
         yield {"environment": name, "states": env.observation_space.n, "µs": microseconds}
 
 
-SECTIONS = {each.__name__: each for each in (peer, agents, backups, commands, scaling, export)}
+SECTIONS = {
+    each.__name__: each
+    for each in (peer, targets, waiting, plain, draws, agents, backups, commands, scaling, export)
+}
 
 if __name__ == "__main__":
     if unknown := set(sys.argv[1:]) - set(SECTIONS):

@@ -128,7 +128,9 @@ def test_the_scale_of_rewards_changes_nothing(run):
 
 def test_its_options_are_the_same_in_every_world():
     cells = api.plan("experiment=benchmark", OURS).cells
-    assert len({cell.agent.identity() for cell in cells}) == 1
+    assert len({cell.agent.model_dump_json(exclude={"gamma"}) for cell in cells}) == 1
+    discounts = {(cell.worlds.task.discount, cell.agent.gamma) for cell in cells}
+    assert discounts == {(0.95, 0.95), (1, 0.99)}
 
 
 @pytest.mark.parametrize(
@@ -147,7 +149,7 @@ def test_plain_python_gives_the_same_rows(run, case):
 def test_a_step_in_a_large_maze_costs_few_backups_and_looks_at_few_states():
     options = (*maze("S.\n.G"), "env.scale=200", "schedule.unit=steps", "eval=none")
     one = Run(api.plan(OURS, *options).cells[0], 0)
-    backups = one.advance(np.array([20_000]))[0, 3]
+    backups = one.advance(np.array([20_000]))["backups"][0]
     assert backups < 40_000 and one.memory.model.n_known[0] > 10_000
     assert np.count_nonzero(one.memory.states["reached"]) < 20_000
 

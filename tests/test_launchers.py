@@ -31,8 +31,8 @@ def test_a_sweep_with_a_users_agent(cli, run, launcher):
 
 @pytest.mark.parametrize("launcher", LAUNCHERS)
 def test_one_cell_is_split_across_jobs(cli, run, launcher):
-    words = *TINY, "runs=10", "jobs=3", f"hydra/launcher={launcher}", "plot=false"
-    cli("-m", *words, "hydra.sweep.dir=out")
+    words = *TINY, "runs=10", "jobs=3", f"hydra/launcher={launcher}", "plot=true"
+    assert "pruned" not in cli("-m", *words, "hydra.sweep.dir=out").stdout  # a font library's log
     assert len(list(Path("out/jobs").glob("[0-9]"))) == 3
     assert pl.read_parquet("out/curves.parquet").equals(run(*TINY, runs=10, cache_dir="x").curves)
 
@@ -58,8 +58,9 @@ class Signalled(DynaQ):
     signal: int
 
     def create(self, task):
-        os.kill(os.getpid(), self.signal)
-        time.sleep(5)
+        if "SLURM_JOB_ID" in os.environ:
+            os.kill(os.getpid(), self.signal)
+            time.sleep(5)
         return super().create(task)
 """
 

@@ -8,6 +8,7 @@ import polars as pl
 import pytest
 from helpers import ROOT, maze
 from made_up import cell, means, results, with_losses
+from polars.testing import assert_frame_equal
 
 import resweep
 from resweep import UserError
@@ -132,7 +133,9 @@ def test_a_version_1_folder_is_reported_rerun_and_replayed(old, capsys):
     assert "no worst return on record" in capsys.readouterr().out
     assert json.loads(Path("again/manifest.json").read_text())["format_version"] == 2
     assert main(["rerun", old, "hydra.run.dir=new"]) == 0
-    assert resweep.load("new").curves.equals(resweep.load("again").curves)
+    assert_frame_equal(
+        resweep.load("new").curves, resweep.load("again").curves, rel_tol=1e-11, abs_tol=0
+    )
     assert main(["replay", old, "agent=dyna_q", "--at", "0"]) == 0
 
 

@@ -1,9 +1,11 @@
 """Hydra's own part of a command: the output folder, and launchers for many machines."""
 
 import copy
+import logging
 import math
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -97,7 +99,7 @@ class Launch:
         task = _Task(
             [[Piece.of(block) for block in share] for share in shares], Site.of(plan, store)
         )
-        with hydra_errors(), resolvers(self.composer.started):
+        with hydra_errors(), resolvers(self.composer.started), _logging_restored():
             self.config.hydra.sweep.dir = str(logs := new_subfolder(self.folder, "jobs"))
             context = self.composer.loader.context(self.config)
             launcher = Plugins.instance().instantiate_launcher(context, task, self.config)
@@ -110,6 +112,18 @@ class Launch:
             else:
                 failures |= outcome
         return failures
+
+
+@contextmanager
+def _logging_restored() -> Iterator[None]:
+    """A launcher turns on every library's log, which would go on to flood the terminal."""
+    root = logging.getLogger()
+    level, handlers = root.level, root.handlers[:]
+    try:
+        yield
+    finally:
+        root.setLevel(level)
+        root.handlers[:] = handlers
 
 
 def _launcher(request: Request) -> str:

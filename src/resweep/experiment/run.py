@@ -100,6 +100,10 @@ class Run:
         fixed = self._fixed_stage() if self.cell.phases[self.phase].fixed else None
         self._begin_phase(partial(self._change, fixed))
 
+    def hand_over(self) -> None:
+        """Let the cell's own agent take over, with no change, to see what it must compile."""
+        self._begin_phase(self._inherit)
+
     def finish(self) -> Records:
         """Train the phases after 0. Returns the run's record."""
         while self.phase + 1 < len(self.cell.phases):
@@ -172,11 +176,14 @@ class Run:
     def _start(self) -> None:
         self.memory = self.agent.first_memory(self.task, self._streams[1])
 
+    def _inherit(self) -> None:
+        self.agent = self.cell.agent
+        self.memory = self.agent.inherit(self.memory, self.task)
+
     def _change(self, fixed: Stage | None) -> None:
         """Change the world, and tell the agent if that makes it another."""
         if self.phase == 1:
-            self.agent = self.cell.agent
-            self.memory = self.agent.inherit(self.memory, self.task)
+            self._inherit()
         old = self.stage
         self.stage = fixed or stage_of(self.cell.phases[self.phase].recipe(old.world, self.policy))
         if self.stage.recipe.key != old.recipe.key:

@@ -45,8 +45,8 @@ def warm_up(block: Block) -> None:
 
 
 def _first_phases(block: Block) -> Iterator[Run]:
-    """A run as it begins phase 0, and then phase 1, where another agent may take over."""
+    """A run as it begins phase 0, and then with the cell's own agent, which may be another."""
     run = Run(block.cells[0], 0, unroll=block.unroll)
     yield run
-    run.next_phase()
+    run.hand_over()
     yield run

@@ -76,7 +76,7 @@ def _results(file: Path) -> list[str]:
     """What the manifest's command wrote, but for `report`'s pictures. Nothing if it is not ours."""
     try:
         manifest = json.loads(file.read_bytes()) if is_plain_file(file) else {}
-        if "resweep" not in manifest["versions"] or manifest["format_version"] != 1:
+        if "resweep" not in manifest["versions"]:
             return []
         settings, tuned = manifest["settings"], manifest["command"].startswith("resweep tune ")
         names = ["curves.parquet", "runs.parquet", "summary.csv"]

@@ -1,12 +1,14 @@
 """Hydra's own part of a command: the output folder, and launchers for many machines."""
 
 import copy
+import importlib
 import logging
 import math
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from hydra.core.plugins import Plugins
@@ -86,7 +88,9 @@ class Launch:
     def compute(self, blocks: list[Block], plan: Plan, store: Store) -> Failures:
         """Compute the blocks here or, with a launcher, in jobs that write to the same store."""
         if self.is_local:
-            return compute(blocks, Site.of(plan, store))
+            return compute(
+                blocks, Site.of(plan, store), partial(_load_libraries, plan.settings.plot)
+            )
         most = most_jobs(self.config)
         wanted = plan.settings.jobs or min(len(blocks), DEFAULT_JOBS, most)
         pieces = split(blocks, math.ceil(wanted / len(blocks)))
@@ -112,6 +116,12 @@ class Launch:
             else:
                 failures |= outcome
         return failures
+
+
+def _load_libraries(plot: bool) -> None:
+    """Those that the results will need, which takes about as long as compiling an agent."""
+    for name in "scipy.stats", *["plotnine", "matplotlib.backends.backend_pdf"] * plot:
+        importlib.import_module(name)
 
 
 @contextmanager

@@ -27,8 +27,10 @@ PATIENCE = 0.3
 """Seconds of plain Python after which it is worth starting other processes."""
 
 
-def compute(blocks: list[Block], site: Site) -> Failures:
-    """Compute the blocks on this machine."""
+def compute(
+    blocks: list[Block], site: Site, meanwhile: Callable[[], None] | None = None
+) -> Failures:
+    """Compute the blocks on this machine. `meanwhile` is work to do if there is a wait."""
     trainer = Trainer(site.store, site.settings.compile)
     with searching(site.code_folders):
         threads = threads_that_fit(blocks, site.settings.threads)
@@ -36,7 +38,7 @@ def compute(blocks: list[Block], site: Site) -> Failures:
             for doubt in dict.fromkeys(c.keys.doubt for b in blocks for c in b.cells):
                 if doubt:
                     note_uncached(doubt)
-            _Crew(site, trainer, threads).compute(blocks)
+            _Crew(site, trainer, threads).compute(blocks, meanwhile)
         else:  # stay on this thread, for debuggers
             for block in blocks:
                 trainer.work(block)
@@ -52,22 +54,29 @@ class _Crew:
     def __init__(self, site: Site, trainer: Trainer, threads: int) -> None:
         self.site, self.trainer, self.threads = site, trainer, threads
 
-    def compute(self, blocks: list[Block]) -> None:
+    def compute(self, blocks: list[Block], meanwhile: Callable[[], None] | None) -> None:
         each = max(self.threads, math.ceil(BLOCKS_PER_THREAD * self.threads / len(blocks)))
         pieces = split(blocks, each)
         plain = deque(piece for piece in pieces if piece.cells[0].agent.is_plain)
         compiled = deque(piece for piece in pieces if not piece.cells[0].agent.is_plain)
-        if self.threads > 1 and len(loops := deque(uncompiled(blocks))) > 1:
-            self._together(partial(self._compile, loops))
+        loops = deque(uncompiled(blocks) if self.threads > 1 else ())
+        if len(loops) > 1 or (loops and meanwhile):
+            first = meanwhile if len(loops) < self.threads else None
+            self._together(partial(self._compile, loops, first))
         with _progress_bar(sum(block.size for block in blocks)) as bar:
             self._together(partial(self._train, compiled), bar)
             self._together(partial(self._train_plain, plain), bar)
             self._together(partial(self._train, plain), bar)  # any that a worker handed back
 
-    def _compile(self, loops: deque[Block], thread: int) -> None:
+    def _compile(
+        self, loops: deque[Block], meanwhile: Callable[[], None] | None, thread: int
+    ) -> None:
+        if meanwhile and thread == 0:
+            return meanwhile()
         with Worker(self.site) as worker, suppress(Exception):  # then the first run compiles it
             for block in _taken_from(loops):
                 worker.warm_up(block, self._going) if thread else warm_up(block)
+        return None
 
     def _train(self, pieces: deque[Block], thread: int) -> None:
         for piece in _taken_from(pieces):

@@ -1,5 +1,6 @@
 """Other processes on this machine, for work that holds Python's lock: plain agents, and Numba."""
 
+import gc
 import signal
 from collections.abc import Callable
 from concurrent.futures import wait
@@ -46,7 +47,7 @@ class Worker:
     def _call(self, function: Callable[..., Any], block: Block, needed: Callable[[], bool]) -> Any:
         from loky import ProcessPoolExecutor
 
-        self._pool = self._pool or ProcessPoolExecutor(1, initializer=_leave_ctrl_c_to_the_parent)
+        self._pool = self._pool or ProcessPoolExecutor(1, initializer=_set_up)
         future = self._pool.submit(function, self._site, Piece.of(block))
         while not wait([future], _POLL).done:
             if not needed():
@@ -54,8 +55,9 @@ class Worker:
         return future.result()
 
 
-def _leave_ctrl_c_to_the_parent() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+def _set_up() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to handle
+    gc.set_threshold(200_000)  # imports and Numba make many objects and little garbage
 
 
 def _rebuilt(site: Site, piece: Piece) -> Block:

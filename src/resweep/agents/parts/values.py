@@ -76,8 +76,9 @@ def move_toward(values: Values, pair: int, target: float, alpha: float) -> None:
 
 @compiled(checked=False)
 def move_toward_unchecked(values: Values, pair: int, target: float, alpha: float) -> None:
-    """At an alpha of 1 the old value plays no part, and the processor need not wait for it."""
-    values.q[pair] = target if alpha == 1 else values.q[pair] + alpha * (target - values.q[pair])
+    if alpha < 1:  # at 1 the old value plays no part, and the processor need not wait for it
+        target = values.q[pair] + alpha * (target - values.q[pair])
+    values.q[pair] = target
 
 
 @compiled

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 import polars as pl
-from scipy import special
+import scipy  # its parts load on first use
 
 from resweep.analysis.measures.intervals import t_quantile
 from resweep.analysis.measures.losses import Losses
@@ -101,7 +101,7 @@ def _t_test(better: Groups, worse: Groups) -> dict[str, Any]:
         own_freedom = np.array([max(len(stratum) - 1, 1) for stratum in lineup.strata])
         freedom = error**4 / (variances**2 / own_freedom).sum()  # Satterthwaite's
         half = error * float(t_quantile(freedom + 1))
-        found["p"] = 2 * float(special.stdtr(freedom, -abs(difference) / error))
+        found["p"] = 2 * float(scipy.special.stdtr(freedom, -abs(difference) / error))
     elif difference:  # it never varies: the sign test
         found["p"] = 2.0 ** (1 - lineup.fewest)
     return found | {"difference_low": difference - half, "difference_high": difference + half}

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from functools import cache
 
 import numpy as np
-from scipy import special, stats
+import scipy  # its parts load on first use
 
 from resweep.engine.records import Floats, Ints
 
@@ -41,7 +41,7 @@ def resample(
         kept = np.broadcast_to(alone, (*drawn[0].shape[:-1], len(alone)))
         return statistic(np.concatenate([*drawn, kept], axis=axis))
 
-    result = stats.bootstrap(
+    result = scipy.stats.bootstrap(
         varying,
         of_draws,
         n_resamples=RESAMPLES,
@@ -55,10 +55,10 @@ def resample(
 
 def t_quantile(runs: Floats) -> Floats:
     """How many standard errors wide each side of a mean's interval is."""
-    return special.stdtrit(runs - 1, (1 + CONFIDENCE) / 2)
+    return scipy.special.stdtrit(runs - 1, (1 + CONFIDENCE) / 2)
 
 
 @cache
 def _expanded_confidence(runs: int) -> float:
     width = math.sqrt(runs / (runs - 1)) * t_quantile(np.asarray(runs))
-    return min(2 * float(special.ndtr(width)) - 1, 1 - 1e-9)
+    return min(2 * float(scipy.special.ndtr(width)) - 1, 1 - 1e-9)

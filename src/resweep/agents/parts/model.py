@@ -224,9 +224,9 @@ def forget(model: Model, pair: int, after: int) -> None:
 
 @compiled(checked=False)
 def estimate_unchecked(model: Model, values: Values, head: int) -> float:
-    edge = model.edges[np.uint32(head)]
+    edge = model.edges[np.uint64(head)]
     total = edge.reward + edge.discount * best_value_unchecked(values, int(edge.next))
-    if not model.latest and edge.sibling != NO_EDGE:  # a lone edge is certain
+    if edge.sibling != NO_EDGE:  # a lone edge is certain
         total *= edge.prob
         while edge.sibling:
             edge = model.edges[edge.sibling]

@@ -14,6 +14,8 @@ from llvmlite import ir
 from llvmlite.binding import get_host_cpu_name
 from numba.core import cgutils
 from numba.core.caching import FunctionCache
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
 from numba.extending import lower_builtin, type_callable, typeof_impl
 from tqdm import tqdm
 
@@ -46,8 +48,42 @@ def _type_of_function(function: FunctionType, context: Any) -> Any:
     if "numba_flags" not in vars(function):
         return typeof_impl.dispatch(object)(function, context)
     if function not in _callees:
-        _callees[function] = numba.njit(function, **_CALLEE_FLAGS, **vars(function)["numba_flags"])
+        pipeline = _PartCompiler if _is_ours(function) else Compiler
+        flags = _CALLEE_FLAGS | vars(function)["numba_flags"]
+        _callees[function] = numba.njit(function, pipeline_class=pipeline, **flags)
     return numba.typeof(_callees[function])
+
+
+def _is_ours(function: FunctionType) -> bool:
+    return PACKAGE in Path(function.__code__.co_filename).parents
+
+
+class _PartLibrary(JITCodeLibrary):  # type: ignore[misc]
+    """Code that only ever runs as a part of a kernel, where it is optimised and assembled."""
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalize_dynamic_globals()
+        self._finalized = True
+
+
+class _PartCompiler(Compiler):  # type: ignore[misc]
+    """Numba would optimise and assemble each function again for every one that calls it.
+
+    A function compiled this way cannot reach Python, even to print, so users' functions are not.
+    """
+
+    def compile_extra(self, function: FunctionType) -> Any:
+        state = self.state
+        state.flags.no_compile = True
+        state.library = _PartLibrary(state.targetctx.codegen(), function.__qualname__)
+        result = super().compile_extra(function)
+        # Numba finds a function's code by its entry point. Any new built-in will do as a name.
+        result = result._replace(entry_point=[].copy)
+        state.targetctx.insert_user_function(result.entry_point, result.fndesc, [result.library])
+        return result
 
 
 class Compiled:
@@ -110,7 +146,7 @@ class _Cache:
             return found
         tqdm.write(f"Compiling {self._name}.", file=sys.stderr, nolock=True)
         for function in list(_callees):  # a user's may have frozen a value that has since changed
-            if PACKAGE not in Path(function.__code__.co_filename).parents:
+            if not _is_ours(function):
                 del _callees[function]
         return None
 

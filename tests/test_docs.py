@@ -48,10 +48,8 @@ def test_the_tutorial_from_a_wheel(tmp_path):
         "<b>step_transfer</b> is best, ahead of q_learning" in Path("mine/report.html").read_text()
     )
     assert Path("why/adaptation.gif").exists() and r"q\_learning" in printed
-    assert (
-        Path("conf/agent/q_learning.py").read_text()
-        == (EXAMPLES / "agent/q_learning.py").read_text()
-    )
+    for name in "agent/plain_q.py", "agent/q_learning.py":
+        assert Path("conf", name).read_text() == (EXAMPLES / name).read_text()
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)

@@ -48,6 +48,7 @@ def cell(agent, *phases, optimal=10.0, random=0.0, worst=0.0, every=1, rewards=N
         "backups": so_far,
         "eval_return": np.hstack(curves).ravel() * unknown,
         "optimal_return": float(optimal),
+        **{"online_regret": 0.0, "world": np.zeros_like(so_far), "drift": 0.0},
     }
     notes = {
         "run": np.repeat(np.arange(runs), len(sizes)),
@@ -55,9 +56,14 @@ def cell(agent, *phases, optimal=10.0, random=0.0, worst=0.0, every=1, rewards=N
         "random_return": random * unknown,
         "worst_return": worst * unknown,
         "terminations": np.ones(runs * len(sizes), int),
-        "events": np.zeros(runs * len(sizes), int),
+        **dict.fromkeys(("changes", "events", "events_kept"), np.zeros(runs * len(sizes), int)),
+        **{"ideal_earnings": 1.0, "random_online_regret": 1.0},
     }
-    return entry, Frames(*(pl.DataFrame(each).fill_nan(None) for each in (rows, notes)))
+    moment = dict.fromkeys(("run", "phase", "t"), pl.Int64)
+    changes = pl.DataFrame(schema=moment | {"world": pl.Int64, "online_regret": pl.Float64})
+    events = pl.DataFrame(schema=moment | {"step": pl.Int64, "event": pl.String})
+    tables = (pl.DataFrame(each).fill_nan(None) for each in (rows, notes))
+    return entry, Frames(*tables, changes, events)
 
 
 def results(*cells, claims=()):

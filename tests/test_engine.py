@@ -11,7 +11,8 @@ import resweep
 from resweep import api, kit
 from resweep.engine.evaluation import EVALUATION
 from resweep.engine.evaluator import new_evaluator
-from resweep.engine.induction import RANDOM, WORST, expected_return
+from resweep.engine.solver import solution
+from resweep.engine.tables import mix
 
 SHORT = "schedule.before=300", "schedule.after=20"
 
@@ -46,7 +47,8 @@ def backward(world, choose, horizon=None, discount=None):
 
 def exactly(world, q, evaluator=None):
     table = world.table()
-    evaluator = evaluator or new_evaluator(table, 0, 1.0, 3.0)
+    evaluator = evaluator or new_evaluator(mix([table]))
+    evaluator.progress[0].optimal = resweep.optimal_return(world)
     while asked := EVALUATION(evaluator, table, 0):
         evaluator.values[:asked] = q[evaluator.asked[:asked]]
     return evaluator.progress[0].result
@@ -64,16 +66,17 @@ def test_induction_and_exact_evaluation(case):
     assert exactly(world, q) == pytest.approx(expected, abs=1e-9)
     assert best == pytest.approx(backward(world, lambda values: values.max(axis=1))[1], abs=1e-9)
     assert exactly(world, q) <= best + 1e-9
+    solved = solution(world.table(), evaluated=True)
     worst = backward(world, lambda values: values.min(axis=1))[1]
-    assert expected_return(world.table(), WORST) == pytest.approx(worst, abs=1e-9)
-    uniform = expected_return(world.table(), RANDOM)
+    assert solved.worst_return == pytest.approx(worst, abs=1e-9)
+    uniform = solved.random_return
     assert uniform == pytest.approx(exactly(world, np.zeros_like(q)), abs=1e-9)
 
 
 @given(worlds)
 def test_an_evaluation_that_reuses_the_last_one_is_still_right(case):
     world, q = case
-    evaluator = new_evaluator(world.table(), 0, 1.0, 3.0)
+    evaluator = new_evaluator(mix([world.table()]))
     for pair in range(q.size):
         q.flat[pair] = 1 - q.flat[pair]
         assert exactly(world, q, evaluator) == exactly(world, q, evaluator) == exactly(world, q)
@@ -113,10 +116,7 @@ def test_a_long_corridor_has_its_tiny_return():
     world = resweep.world(*maze("S" + "." * 998 + "G"))
     east = np.tile([0.0, 1, 0, 0], (1000, 1))
     best = resweep.optimal_return(world)
-    evaluator = new_evaluator(world.table(), 0, best, 1.0)
-    assert [best, exactly(world, east, evaluator)] == pytest.approx(
-        [0.95**998] * 2, rel=1e-9, abs=0
-    )
+    assert [best, exactly(world, east)] == pytest.approx([0.95**998] * 2, rel=1e-9, abs=0)
 
 
 @pytest.mark.parametrize("env", ["env=diagonal", "env=gym", "env=dyna_maze"])

@@ -10,7 +10,7 @@ from made_up import cell, means, results
 
 from resweep import kit
 from resweep.cli import main
-from resweep.engine.induction import BEST, RANDOM, WORST, expected_return
+from resweep.engine.solver import solution
 
 
 def summary(*phases, **world):
@@ -131,7 +131,8 @@ def random_study(seed, factors=(1, 1, 1)):
             for s, row in enumerate(prob)
         ]
         world = kit.World.from_outcomes(outcomes, 0, int(horizon), discount=float(discount))
-        bounds = (expected_return(world.table(), policy) for policy in (BEST, RANDOM, WORST))
+        solved = solution(world.table(), evaluated=True)
+        bounds = solved.optimal_return, solved.random_return, solved.worst_return
         facts = dict(zip(("optimal", "random", "worst"), bounds, strict=True), env=f"w{number}")
         policies = np.eye(reward.shape[1])[rng.integers(reward.shape[1], size=(8, len(prob)))]
         returns = [return_of(policy, prob, reward, horizon, discount) for policy in policies]

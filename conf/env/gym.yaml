@@ -7,6 +7,6 @@ horizon: null
 suggests:
   before: 1000
   after: 1000
-  gamma: 0.99
+  gamma: as_judged or 0.99
   kappa: 1.0e-5
   rewards: mean # outcomes may share a next state and differ in reward

@@ -10,7 +10,6 @@ from resweep.config.keywords import as_override, axes_of_keywords
 from resweep.config.planning import make_plan
 from resweep.errors import UserError
 from resweep.experiment.plan import Plan
-from resweep.experiment.stage import stage_of
 from resweep.worlds.world import World
 
 if TYPE_CHECKING:
@@ -38,21 +37,22 @@ def run(*overrides: str, config_dir: Folders = (), **options: Any) -> "Results":
 def world(*overrides: str, phase: int = 0, config_dir: Folders = (), **options: Any) -> World:
     """Build a world: `world("env=blocking_maze", "change=move_walls", phase=1)`.
 
-    A change that looks at the policy sees one that always takes action 0.
+    It is the one that the phase begins in. A change that looks at the policy sees
+    one that always takes action 0.
     """
     cells = plan(*overrides, config_dir=config_dir, **options).cells
     if len(cells) > 1 or not 0 <= phase < len(cells[0].phases):
         raise UserError(
             f"world() takes one cell, and a phase from 0 to {len(cells[0].phases) - 1}."
         )
-    return stage_of(cells[0].worlds.recipes[phase]).world
+    return cells[0].worlds.courses[phase].world(int(cells[0].first_stays(phase)[0].table))
 
 
 def optimal_return(world: World) -> float:
     """The best expected return within the world's horizon."""
-    from resweep.engine.induction import expected_return
+    from resweep.engine.solver import solution
 
-    return expected_return(world.checked().table())
+    return float(solution(world.checked().table()).optimal_return)
 
 
 def load(*folders: str | Path) -> "Results":

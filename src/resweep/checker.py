@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 
 from resweep import api
-from resweep.engine.records import Records
 from resweep.errors import UserError, describe, users_lines
 from resweep.experiment.cell import Cell
 from resweep.experiment.modules import searching
+from resweep.experiment.record import Runs
 from resweep.experiment.run import Run
 from resweep.worlds.base import Recipe
 
@@ -61,12 +61,12 @@ def _check_world(recipe: Recipe) -> None:
 
 def _check_agent(cell: Cell, unevaluated: Cell) -> None:
     plain = _record(cell, compile=False)  # first, for errors that name the line
-    if plain.tobytes() != _record(cell, compile=False).tobytes():
+    if _differ(plain, _record(cell, compile=False)):
         raise UserError(
             "the same run gave other rows the second time. Draw only from `rng`, "
             "and share nothing between runs."
         )
-    rows, unwatched = plain["rows"], _record(unevaluated, compile=False)["rows"]
+    rows, unwatched = plain.records["rows"], _record(unevaluated, compile=False).records["rows"]
     if any((rows[name] != unwatched[name]).any() for name in ("episodes", "reward", "backups")):
         method = "values" if cell.agent.is_plain else "value"
         raise UserError(
@@ -74,7 +74,7 @@ def _check_agent(cell: Cell, unevaluated: Cell) -> None:
         )
     if cell.agent.is_plain:
         return
-    if plain.tobytes() != _record(cell, compile=False, forked=True).tobytes():
+    if _differ(plain, _record(cell, compile=False, forked=True)):
         raise UserError(
             "a copy of the memory behaves differently: no array in it may be a view of another."
         )
@@ -83,11 +83,15 @@ def _check_agent(cell: Cell, unevaluated: Cell) -> None:
 
 
 def _check_compiled(cell: Cell) -> None:
-    if _record(cell, compile=False).tobytes() != _record(cell, compile=True).tobytes():
+    if _differ(_record(cell, compile=False), _record(cell, compile=True)):
         raise UserError("compiled and plain code give other rows. Look for integer overflow.")
 
 
-def _record(cell: Cell, *, compile: bool, forked: bool = False) -> Records:
+def _differ(one: Runs, other: Runs) -> bool:
+    return one.records.tobytes() != other.records.tobytes() or one[1:] != other[1:]
+
+
+def _record(cell: Cell, *, compile: bool, forked: bool = False) -> Runs:
     run = Run(cell, 0, compile=compile)
     run.train_phase()
     return (run.fork(cell) if forked else run).finish()

@@ -32,6 +32,7 @@ from resweep.engine.loop import Step
 from resweep.engine.random import Rng, below, uniform
 from resweep.errors import UserError
 from resweep.worlds.base import Change, Env, Policy
+from resweep.worlds.timelines import Gradual, Jumps
 from resweep.worlds.view import Scene, View
 from resweep.worlds.world import World
 
@@ -44,6 +45,8 @@ __all__ = [
     "Epsilon",
     "Events",
     "Gamma",
+    "Gradual",
+    "Jumps",
     "Model",
     "Notice",
     "PlanningSteps",

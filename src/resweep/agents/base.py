@@ -35,6 +35,8 @@ class Task(NamedTuple):
     """The most steps in an episode."""
     discount: float = 1.0
     """The discount that the agent is judged by."""
+    noisy: bool = False
+    """Whether any world so far has had Gaussian noise on its rewards."""
 
 
 class Notice(NamedTuple):
@@ -54,7 +56,7 @@ class Agent(Options):
     """
 
     event_names: ClassVar[tuple[str, ...]] = ()
-    """What each kind in the memory's `Events` means."""
+    """What each kind in the memory's `Events` means. An alarm's name starts with "alarm"."""
     logs: ClassVar[tuple[str, ...]] = ()
     """Numbers in the memory, by name, that become columns of the curves."""
     undiscounted_gamma: ClassVar[float] = 0.95
@@ -63,10 +65,14 @@ class Agent(Options):
     """Whether its methods run as Python. Its memory is then never copied."""
     is_greedy_in_values: ClassVar[bool] = True
     """Whether evaluation reads `memory.values`. Writing `value` declares that it does not."""
+    is_told: ClassVar[bool] = False
+    """Whether it hears of each jump. Writing `told` declares that it does."""
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
         cls.is_greedy_in_values = cls.value is Agent.value
+        if "is_told" not in vars(cls):
+            cls.is_told = cls.told is not Agent.told
 
     @property
     def has_values(self) -> bool:
@@ -127,6 +133,9 @@ class Agent(Options):
 
     def values_in(self, memory: Any, state: int, n_actions: int) -> list[float]:
         return [self.value(memory, state, action) for action in range(n_actions)]
+
+    def event_name(self, kind: int) -> str:
+        return self.event_names[kind] if 0 <= kind < len(self.event_names) else f"event {kind}"
 
     def logged(self, memory: Any, name: str) -> float:
         """The number that one of `logs` stands for now; NaN if it has none yet."""

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from resweep.agents.base import Agent, Notice, Task
+from resweep.agents.parts.events import Events, new_events, report
 from resweep.engine.callbacks import Callback, answer, callback
 from resweep.engine.loop import Step
 from resweep.engine.random import Rng
@@ -28,6 +29,7 @@ class _Methods(NamedTuple):
     look_up: Callback
     """Fills `row` with a state's values."""
     row: Floats
+    events: Events
 
 
 class Bridge(_Methods):
@@ -86,6 +88,14 @@ class PlainAgent(Agent):
     def logs(self) -> tuple[str, ...]:  # type: ignore[override]
         return getattr(self.given, "logs", ())
 
+    @property
+    def event_names(self) -> tuple[str, ...]:  # type: ignore[override]
+        return getattr(self.given, "event_names", ())
+
+    @property
+    def is_told(self) -> bool:  # type: ignore[override]
+        return hasattr(self.given, "told")
+
     def wrapped(self) -> Any:
         return self.given
 
@@ -100,8 +110,7 @@ class PlainAgent(Agent):
         return _bridge(copy.deepcopy(self.given, {id(each): generator for each in held}), task)
 
     def told(self, memory: Bridge, notice: Notice) -> Bridge:
-        if hasattr(memory.instance, "told"):
-            memory.instance.told(notice)
+        memory.instance.told(notice)
         return memory
 
     def state_of(self, memory: Bridge) -> Any:
@@ -158,6 +167,9 @@ def _bridge(instance: Any, task: Task) -> Bridge:
     name, row = type(instance).__name__, np.zeros(task.n_actions)
     actions = {action: action for action in range(task.n_actions)}
     own_begin: Callable[[int], None] = getattr(instance, "begin", lambda state: None)
+    events, kinds = new_events(), [*getattr(instance, "event_names", ())]
+    if kinds and not hasattr(instance, "events"):
+        instance.events = []
 
     def begin(state: int) -> int:
         own_begin(state)
@@ -182,6 +194,12 @@ def _bridge(instance: Any, task: Task) -> Bridge:
                 f"{name}.learn returned {_shown(returned)}. "
                 "It must return the number of backups that it made, or nothing."
             )
+        for event in instance.events if kinds else ():
+            if event not in kinds:
+                raise UserError(f"{name}.events: {event!r} is not one of its `event_names`.")
+            report(events, Step(*step), kinds.index(event))
+        if kinds:
+            instance.events.clear()
         return backups
 
     def look_up(state: int) -> int:
@@ -194,6 +212,7 @@ def _bridge(instance: Any, task: Task) -> Bridge:
         callback(learn, *_STEP_TYPES),
         callback(look_up, int),
         row,
+        events,
     )
     bridge.instance = instance
     return bridge

@@ -61,6 +61,12 @@ class Batches:
         cells = batch["cell"]
         return batch[cells.search_sorted(cell, "left") : cells.search_sorted(cell, "right")]
 
+    def of_cells(self, cells: pl.Series) -> pl.DataFrame:
+        """The rows of the cells that were added as one batch."""
+        number = bisect_right(self._first_cells, cells[-1]) - 1
+        is_theirs = number >= 0 and self._first_cells[number] >= cells[0]
+        return self._batch(number) if is_theirs else self.empty
+
     def slices(self) -> Iterator[pl.DataFrame]:
         """All the rows, at most `BATCH_ROWS` at a time, even if that cuts a cell."""
         return (self._read(*span) for offsets in self._offsets for span in pairwise(offsets))
@@ -88,7 +94,7 @@ def batched(cells: Iterable[Frames]) -> Iterator[Frames]:
         taken, n_rows = [], 0
         while n_rows < BATCH_ROWS and (frames := next(remaining, None)):
             taken.append(frames)
-            n_rows += len(frames.rows)
+            n_rows += sum(map(len, frames))
         parts = [pl.concat(each, how="diagonal") for each in zip(*taken, strict=True)]
         return Frames(*parts) if parts else None
 
@@ -104,11 +110,11 @@ def pieces(frame: pl.DataFrame, key: pl.Series) -> Iterator[pl.DataFrame]:
     return (frame[start:stop] for start, stop in pairwise(sorted(cuts)))
 
 
-def keep(cells: Iterable[Frames]) -> tuple[Batches, Batches]:
-    """The cells' rows and their notes. Batches with the same place hold the same cells."""
-    rows, notes = Batches(), Batches()
+def keep(cells: Iterable[Frames]) -> list[Batches]:
+    """A `Batches` for each kind of frame. Those of rows and of notes are cut at the same cells."""
+    kept = [Batches() for _ in Frames._fields]
     for batch in batched(cells):
-        rows.add(batch.rows)
-        notes.add(batch.notes)
-        del batch  # before the next is made
-    return rows, notes
+        for batches, frame in zip(kept, batch, strict=True):
+            batches.add(frame)
+        del batch, frame  # before the next is made
+    return kept

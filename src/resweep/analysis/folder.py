@@ -1,9 +1,9 @@
 """A results folder: writing one and reading it back."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import Any
 
@@ -19,13 +19,27 @@ from resweep.experiment.manifest import FORMAT_VERSION, Manifest
 from resweep.experiment.rows import COLUMNS, Frames
 from resweep.files import MANIFEST
 
-_NOTES = ["run", "phase", "random_return", "worst_return", "terminations", "events"]
+_NOTES = {
+    **dict.fromkeys(("run", "phase"), pl.Int64),
+    **dict.fromkeys(("random_return", "worst_return"), pl.Float64),
+    **dict.fromkeys(("ideal_earnings", "random_online_regret"), pl.Float64),
+    **dict.fromkeys(("changes", "events", "events_kept", "terminations"), pl.Int64),
+}
+_ADDED_TO_ROWS = {"online_regret": pl.Float64, "world": pl.Int64, "drift": pl.Float64}
+_MOMENT = dict.fromkeys(("run", "phase", "t"), pl.Int64)
+_LISTS: dict[str, tuple[str, dict[str, Any]]] = {
+    "changes": ("changes", _MOMENT | {"world": pl.Int64, "online_regret": pl.Float64}),
+    "events": ("events_kept", _MOMENT | {"step": pl.Int64, "event": pl.String}),
+}
+"""Files with any number of rows for a run and phase: the note that counts them, and the columns."""
 _AGAIN = "`resweep rerun` makes the folder again."
 
 
 def write_tables(results: Results, folder: Path) -> None:
     _write_parquet(results, results.rows, folder / "curves.parquet")
     _write_parquet(results, results.cell_scores, folder / "runs.parquet")
+    _write_parquet(results, results.cell_changes, folder / "changes.parquet")
+    _write_parquet(results, results.cell_events, folder / "events.parquet")
     for name in ("summary", "claims", *(("ranking", "comparisons") if results.has_rivals else ())):
         if len(table := getattr(results, name)):
             write_csv(table, folder / f"{name}.csv")
@@ -66,18 +80,34 @@ def read_cells(folder: Path, manifest: Manifest, numbers: dict[int, int]) -> Ite
     cells = manifest.cells
     curves, runs = folder / "curves.parquet", folder / "runs.parquet"
     labels = {key for cell in cells for key in cell.labels}
+    is_old = manifest.format_version == 1
     with _reading(curves):
-        rows = pl.scan_parquet(curves, glob=False).select(*COLUMNS, pl.exclude(*COLUMNS, *labels))
-    with _reading(runs):
-        notes = pl.scan_parquet(runs, glob=False)
-        if manifest.format_version == 1:
-            notes = notes.with_columns(worst_return=pl.lit(None, pl.Float64))
+        rows = _scan(curves, _ADDED_TO_ROWS if is_old else {})
+        rows = rows.select(*COLUMNS, pl.exclude(*COLUMNS, *labels))
     n_notes = [0 if cell.failure else cell.runs * len(cell.phases) for cell in cells]
-    return map(
-        Frames,
+    with _reading(runs):
+        notes = _scan(runs, _NOTES if is_old else {}).select(*_NOTES)
+    numbers = {old: new for old, new in numbers.items() if not cells[old].failure}
+    read = [
         _read_slices(curves, rows, [cell.n_rows for cell in cells], numbers),
-        _read_slices(runs, notes.select(_NOTES), n_notes, numbers),
-    )
+        _read_slices(runs, notes, n_notes, numbers),
+    ]
+    for name, (counter, schema) in _LISTS.items():
+        file = folder / f"{name}.parquet"
+        with _reading(runs):
+            so_far = notes.select(pl.col(counter).fill_null(0).cum_sum()).collect().to_series()
+            ends = [so_far[end - 1] if end else 0 for end in accumulate(n_notes)]
+        with _reading(file):
+            scan = pl.LazyFrame(schema=schema) if is_old else _scan(file, {}).select(*schema)
+        read.append(_read_slices(file, scan, [b - a for a, b in pairwise([0, *ends])], numbers))
+    return map(Frames, *read)
+
+
+def _scan(file: Path, wanted: Mapping[str, Any]) -> pl.LazyFrame:
+    """The file, with nulls for any `wanted` columns that it lacks."""
+    scan = pl.scan_parquet(file, glob=False)
+    lacking = [name for name in wanted if name not in scan.collect_schema()]
+    return scan.with_columns(pl.lit(None, wanted[name]).alias(name) for name in lacking)
 
 
 def _read_slices(
@@ -88,12 +118,10 @@ def _read_slices(
     with _reading(file):
         if scan.select(pl.len()).collect().item() != starts[-1]:
             raise UserError(f"{file} does not match its manifest. {_AGAIN}")
-    batch, at = pl.DataFrame(), 0
+        batch, at = scan.clear().collect(), 0
     for old, new in numbers.items():
         start, count = starts[old], counts[old]
-        if not count:
-            continue
-        if not at <= start <= at + len(batch) - count:
+        if count and not at <= start <= at + len(batch) - count:
             batch = pl.DataFrame()  # makes room
             slices = (scan.slice(i, BATCH_ROWS) for i in range(start, start + count, BATCH_ROWS))
             with _reading(file):
@@ -105,7 +133,7 @@ def _read_slices(
 def _reading(file: Path) -> Iterator[None]:
     try:
         yield
-    except (OSError, pl.exceptions.PolarsError):
+    except (OSError, IndexError, pl.exceptions.PolarsError):
         raise UserError(f"{file} is missing or damaged. {_AGAIN}") from None
 
 

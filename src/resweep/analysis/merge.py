@@ -82,7 +82,8 @@ def _agree(one: _Found, other: _Found) -> bool:
     if one.cell.key == other.cell.key or one.cell.failure or other.cell.failure:
         return True
     ours, theirs = one.rows(), other.rows()
-    shared, length = [c for c in ours.columns if c in theirs.columns], min(len(ours), len(theirs))
+    shared = [c for c in ours.columns if c in theirs and ours[c].count() and theirs[c].count()]
+    length = min(len(ours), len(theirs))
     a, b = (rows.select(shared).head(length).fill_null(0) for rows in (ours, theirs))
     return all(a[name].is_close(b[name], abs_tol=1e-12).all() for name in shared)
 

@@ -31,6 +31,8 @@ class Results:
     manifest: Manifest
     rows: Batches
     notes: Batches
+    cell_changes: Batches
+    cell_events: Batches
 
     def __repr__(self) -> str:
         return f"<Results of {len(self.manifest.cells)} cells, {self.rows.n_rows:,} rows>"
@@ -44,6 +46,16 @@ class Results:
     def scores(self) -> pl.DataFrame:
         """A row for each run and phase, with its measures: runs.parquet."""
         return self.labelled(self.cell_scores.whole())
+
+    @property
+    def changes(self) -> pl.DataFrame:
+        """A row for each sudden change that a run met: changes.parquet."""
+        return self.labelled(self.cell_changes.whole())
+
+    @property
+    def events(self) -> pl.DataFrame:
+        """A row for each event that an agent reported: events.parquet."""
+        return self.labelled(self.cell_events.whole())
 
     @property
     def summary(self) -> pl.DataFrame:
@@ -128,4 +140,8 @@ class Results:
         return labels.label_frame([cell.labels for cell in self.manifest.cells])
 
     def _batches(self) -> Iterator[Frames]:
-        return map(Frames, self.rows, self.notes)
+        def with_the_rest(rows: pl.DataFrame, notes: pl.DataFrame) -> Frames:
+            rest = (each.of_cells(notes["cell"]) for each in (self.cell_changes, self.cell_events))
+            return Frames(rows, notes, *rest)
+
+        return map(with_the_rest, self.rows, self.notes)

@@ -17,11 +17,12 @@ from resweep.experiment.given import Given
 from resweep.experiment.plugins import class_of
 from resweep.experiment.settings import Protocol
 from resweep.options import Options
-from resweep.worlds.base import Change, Env
+from resweep.worlds.base import Alteration, Env
 from resweep.worlds.changes import Reconfigure
 from resweep.worlds.maze_map import read_map
+from resweep.worlds.timelines import Gradual, Jumps
 
-BASES: dict[str, type[Options]] = {"env": Env, "change": Change, "agent": Agent}
+BASES: dict[str, type[Options]] = {"env": Env, "change": Alteration, "agent": Agent}
 _READS_SUGGESTION = re.compile(r"\$\{[^}]*suggests[.[](\w+)")
 
 
@@ -93,6 +94,10 @@ class CellComposer:
                     change["env"], self.kind(cell, "env"), "change.env"
                 )
             change = self._with_files(change, kind, "change")
+            if issubclass(kind, Gradual) and "to" in change:
+                change["to"] = self._spelled_out(change["to"], cell)
+            if issubclass(kind, Jumps) and isinstance(change.get("among"), list):
+                change["among"] = [self._spelled_out(each, cell) for each in change["among"]]
         if isinstance(change.get("changes"), list):
             change["changes"] = [self._spelled_out(each, cell) for each in change["changes"]]
         for phase in change["phases"] if isinstance(change.get("phases"), list) else []:

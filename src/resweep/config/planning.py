@@ -20,7 +20,7 @@ from resweep.experiment.phases import MisfitError, count_checkpoints
 from resweep.experiment.plan import Plan, check_rows, make_cells
 from resweep.experiment.plugins import class_of, option_names, takes_option
 from resweep.experiment.settings import Protocol, Settings
-from resweep.worlds.base import Change, Env
+from resweep.worlds.base import Alteration, Env
 
 Entry = tuple[Labels, Config]
 FOR_PLANNING = ("cases", "agent_settings", "tune")
@@ -226,5 +226,5 @@ def _fitting(composer: Composer, env: Env) -> list[str]:
         return [
             name
             for name, config in configs.items()
-            if "_target_" in config and class_of(config, Change, "change").fits(env)
+            if "_target_" in config and class_of(config, Alteration, "change").fits(env)
         ]

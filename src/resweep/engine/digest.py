@@ -6,7 +6,7 @@ from functools import cache
 from resweep.paths import PACKAGE
 
 _COMPILED_CORE = ("engine/*.py", "agents/base.py", "agents/parts/*.py")
-_RESULT_CORE = ("worlds/*.py", *(f"experiment/{n}.py" for n in ("cell", "phases", "run", "stage")))
+_RESULT_CORE = ("worlds/*.py", "experiment/*.py")
 
 
 def digest(*parts: object) -> str:

@@ -40,13 +40,13 @@ def solve(evaluator: Evaluator, table: Table, back: int, ahead: int) -> float:
                     matrix[into + column] += weight * matrix[out_of + column]
                 node.value += weight * nodes[last].value
                 node.first_column = min(node.first_column, first)
-    total, starts = 0.0, table.eval_starts.cumulative
+    total, starts = 0.0, table.eval_starts
     for index in range(len(starts)):  # the starts are the first nodes
         row, node = index * stride + back, nodes[index]
         for column in range(node.first_column, index):
             node.value += matrix[row + column] * nodes[column].value
         node.value /= 1 - matrix[row + index]
-        total += (starts[index] - (starts[index - 1] if index else 0.0)) * node.value
+        total += starts[index].chance * node.value
     return total
 
 

@@ -7,11 +7,20 @@ import numpy as np
 from resweep.engine.chain import begin_chain, cut_chain, link
 from resweep.engine.compiler import Kernel, compiled
 from resweep.engine.digest import compiled_core, digest
-from resweep.engine.evaluator import BATCH, Evaluator, count_greedy, new_evaluator, note_greedy
+from resweep.engine.evaluator import (
+    BATCH,
+    Evaluator,
+    adjust,
+    count_greedy,
+    new_evaluator,
+    note_greedy,
+)
 from resweep.engine.flow import chain_return
+from resweep.engine.goals import count_goals
 from resweep.engine.random import below, scramble
 from resweep.engine.records import signed
-from resweep.engine.table import OUTCOME, Table, draw_outcome, draw_start, starts_from
+from resweep.engine.table import ONE_STATE, Table, draw_outcome, draw_start
+from resweep.engine.tables import mix
 
 
 def evaluate(evaluator: Evaluator, table: Table, t: int) -> int:
@@ -26,8 +35,9 @@ def _exact(evaluator: Evaluator, table: Table) -> int:
     """Check the last chain against the policy, and rebuild it from where they differ."""
     progress = evaluator.progress[0]
     if progress.asked == 0:
-        progress.checked, progress.stale = 0, progress.nodes == 0
+        progress.checked, progress.stale = 0, not progress.adjusted
         if progress.stale:
+            adjust(evaluator, table)
             begin_chain(evaluator, table)
     for place in range(progress.asked):
         node = progress.checked
@@ -44,6 +54,9 @@ def _exact(evaluator: Evaluator, table: Table) -> int:
         evaluator.asked[place] = evaluator.nodes[progress.checked + place].state
     if wanted == 0 and progress.stale:
         progress.result = chain_return(evaluator, table)
+        if len(evaluator.goals):
+            _clear_ends(evaluator)
+            count_goals(evaluator, table)
     return wanted
 
 
@@ -56,22 +69,35 @@ def _sampled(evaluator: Evaluator, table: Table, t: int) -> int:
         evaluator.marks[progress.state] = progress.serial
     else:
         rng[0] = scramble(evaluator.seed[0] + np.uint64(t))  # the same whatever `eval.every` is
+        adjust(evaluator, table)
+        _clear_ends(evaluator)
         progress.serial += 1
-        progress.result, progress.episode, progress.age = 0.0, 0, evaluator.reach
-    while progress.age < evaluator.reach or progress.episode < evaluator.episodes:
-        if progress.age == evaluator.reach:
+        progress.result, progress.episode, progress.age = 0.0, 0, progress.depth
+    while progress.age < progress.depth or progress.episode < evaluator.episodes:
+        if progress.age == progress.depth:
             progress.state = draw_start(table.eval_starts, rng)
             progress.episode, progress.age, progress.weight = progress.episode + 1, 0, 1.0
         if evaluator.marks[progress.state] != progress.serial:
             evaluator.asked[0] = progress.state
             return 1
         pair = progress.state * table.n_actions + _draw_greedy(evaluator, table, progress.state)
-        outcome = draw_outcome(table, pair, rng)
-        progress.result += progress.weight * outcome.reward
-        progress.state, progress.weight = outcome.next, progress.weight * table.discount
-        progress.age = evaluator.reach if outcome.terminal else progress.age + 1
+        slot, reward = draw_outcome(table, pair, rng)
+        outcome = table.outcomes[slot]
+        if progress.age < progress.reach:
+            progress.result += progress.weight * reward
+            progress.weight *= table.discount
+        progress.state, progress.age = outcome.next, progress.age + 1
+        if outcome.terminal:
+            evaluator.ends[outcome.goal] += 1 / evaluator.episodes
+            progress.age = progress.depth
     progress.result /= evaluator.episodes
     return 0
+
+
+@compiled(checked=False)
+def _clear_ends(evaluator: Evaluator) -> None:
+    for code in range(len(evaluator.ends)):
+        evaluator.ends[code] = 0.0
 
 
 @compiled(checked=False)
@@ -86,8 +112,7 @@ def _draw_greedy(evaluator: Evaluator, table: Table, state: int) -> int:
 
 EVALUATION = Kernel(evaluate, "the evaluator", digest(compiled_core(), "evaluate"))
 
-ONE_STATE = Table(np.zeros(1, OUTCOME), 1, 1, 1, 1.0, *[starts_from(np.ones(1))] * 2)
-IDLE = new_evaluator(ONE_STATE, 0, 1.0, 1.0)
+IDLE = new_evaluator(mix([ONE_STATE]))
 """What the loop is given when nothing is evaluated."""
 
 

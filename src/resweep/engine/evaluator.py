@@ -13,7 +13,8 @@ from numpy.typing import NDArray
 from resweep.engine.compiler import compiled
 from resweep.engine.random import Rng
 from resweep.engine.records import Flags, Floats, Ints, Records, record
-from resweep.engine.table import Table
+from resweep.engine.table import Table, slots_of
+from resweep.engine.tables import Tables
 from resweep.engine.ties import least_tied
 
 PRECISION = 1e-12
@@ -21,6 +22,7 @@ PRECISION = 1e-12
 BATCH = 64
 """The most states that are asked for at once."""
 _LAST_DIGITS = 4e-15
+_CHARACTERS = 128
 
 _WIDEST_BAND, _MOST_SCRATCH = 400, 8_000_000
 
@@ -30,12 +32,17 @@ NODE = record(
     known="i8",  # the length of the chain before it was linked
     state="u4",
     depth="u4",
-    value="f8",  # these two are for elimination
+    value="f8",  # these two are for the method that finds the return
     first_column="i8",
 )
 LINK = record(prob="f8", node="u4")
 PROGRESS = record(
     result="f8",
+    optimal="f8",  # the best return in the world in force
+    adjusted="?",  # whether the next three, and the chain, are for that world
+    negligible="f8",  # a discounted chance of still playing that is too small to matter
+    reach="i8",  # the most steps of an episode that can matter to its return,
+    depth="i8",  # and to anything that is measured
     asked="i8",  # how many states were last asked for; 0 between evaluations
     nodes="i8",  # exact: the length of the chain,
     checked="i8",  # how much of it has been held against the agent's values,
@@ -51,10 +58,10 @@ PROGRESS = record(
 class Evaluator(NamedTuple):
     episodes: int
     """Sampled episodes for each checkpoint; 0 for exact evaluation."""
-    reach: int
-    """The most steps of an episode that can matter."""
-    negligible: float
-    """A discounted chance of still playing that is too small to matter."""
+    goals: Ints
+    """The character codes of the goals to count episodes at."""
+    ends: Floats
+    """By character code: the share of episodes that end there."""
     seed: Rng
     rng: Rng
     asked: Ints
@@ -71,30 +78,40 @@ class Evaluator(NamedTuple):
     progress: Records
 
 
-def new_evaluator(table: Table, episodes: int, optimal: float, top_reward: float) -> Evaluator:
+def new_evaluator(tables: Tables, episodes: int = 0, goals: str = "") -> Evaluator:
     """An evaluator that samples so many episodes or, given none, is exact."""
-    steps = table.horizon if table.discount == 1 else min(table.horizon, 1 / (1 - table.discount))
-    relative = abs(optimal) / top_reward if optimal else 1e-3
-    negligible = max(PRECISION * min(relative, 1.0) / steps, 1e-300)
-    fades = math.inf if table.discount == 1 else math.log(negligible) / math.log(table.discount)
-    n_states = len(table.outcomes) // (table.width * table.n_actions)
+    n_states, n_actions = tables.n_states, tables.n_actions
     n_nodes = 0 if episodes else n_states
-    band = min(n_nodes * min(2 * n_nodes, _WIDEST_BAND), _MOST_SCRATCH) * (fades < table.horizon)
+    band = min(n_nodes * min(2 * n_nodes, _WIDEST_BAND), _MOST_SCRATCH)
     return Evaluator(
         episodes,
-        reach=math.ceil(min(table.horizon, fades)),
-        negligible=negligible,
+        goals=np.array([*map(ord, goals)], np.int64),
+        ends=np.zeros(_CHARACTERS),
         seed=np.zeros(1, np.uint64),
         rng=np.zeros(1, np.uint64),
         asked=np.zeros(BATCH, np.int64),
-        values=np.zeros((BATCH, table.n_actions)),
-        greedy=np.zeros((n_states, table.n_actions), np.bool_),
+        values=np.zeros((BATCH, n_actions)),
+        greedy=np.zeros((n_states, n_actions), np.bool_),
         marks=np.zeros(n_states, np.int64),
         nodes=np.empty(n_nodes, NODE),
-        links=np.empty(n_nodes * table.n_actions * table.width, LINK),
+        links=np.empty(n_nodes * n_actions * tables.width, LINK),
         scratch=np.empty(2 * n_nodes + band),
         progress=np.zeros(1, PROGRESS),
     )
+
+
+@compiled(checked=False)
+def adjust(evaluator: Evaluator, table: Table) -> None:
+    """Work out how far to follow an episode in this world."""
+    progress, horizon, discount = evaluator.progress[0], float(table.horizon), table.discount
+    steps = horizon if discount == 1 else min(horizon, 1 / (1 - discount))
+    size = abs(progress.optimal)
+    relative = size / max(table.top_reward, size) if size > 0 else 1e-3
+    progress.negligible = max(PRECISION * relative / steps, 1e-300)
+    fades = horizon if discount == 1 else math.log(progress.negligible) / math.log(discount)
+    progress.reach = math.ceil(min(horizon, fades))
+    progress.depth = table.horizon if len(evaluator.goals) else progress.reach
+    progress.adjusted = True
 
 
 @compiled(checked=False)
@@ -116,8 +133,8 @@ def note_greedy(evaluator: Evaluator, table: Table, place: int) -> bool:
 @compiled(checked=False)
 def _slack(table: Table, state: int, action: int, value: float) -> float:
     """Where a reward cancels what follows it, a value is near 0 but has the reward's rounding."""
-    reward = table.outcomes[np.uint64((state * table.n_actions + action) * table.width)].reward
-    return _LAST_DIGITS * abs(reward) if value else 0.0
+    slot = slots_of(table.parts[0], state * table.n_actions + action).start
+    return _LAST_DIGITS * abs(table.outcomes[np.uint64(slot)].reward) if value else 0.0
 
 
 @compiled(checked=False)

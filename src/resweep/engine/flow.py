@@ -5,6 +5,7 @@ import numpy as np
 from resweep.engine.compiler import compiled
 from resweep.engine.elimination import band_of, solve
 from resweep.engine.evaluator import Evaluator
+from resweep.engine.records import signed
 from resweep.engine.table import Table
 
 _ELIMINATION_IS_QUICKER = 40
@@ -19,43 +20,54 @@ def chain_return(evaluator: Evaluator, table: Table) -> float:
         pays |= evaluator.nodes[index].payoff != 0
     if not pays:
         return 0.0
-    if evaluator.reach < table.horizon:  # the discount ends an episode before the horizon does
+    reach = signed(evaluator.progress[0].reach)
+    if reach < table.horizon:  # the discount ends an episode before the horizon does
         back, ahead = band_of(evaluator)
         fits = count * (back + ahead + 1) <= len(evaluator.scratch)
-        if fits and back * ahead < _ELIMINATION_IS_QUICKER * evaluator.reach:
+        if fits and back * ahead < _ELIMINATION_IS_QUICKER * reach:
             return solve(evaluator, table, back, ahead)
-    return _flow(evaluator, table)
+    flow(evaluator, table, table.discount, reach, evaluator.progress[0].negligible, False)
+    total = 0.0
+    for index in range(count):
+        total += evaluator.nodes[index].value * evaluator.nodes[index].payoff
+    return total
 
 
 @compiled(checked=False)
-def _flow(evaluator: Evaluator, table: Table) -> float:
-    """Push the discounted chance of being in each node forward, a step at a time."""
+def flow(
+    evaluator: Evaluator, table: Table, discount: float, steps: int, negligible: float, to_end: bool
+) -> None:
+    """Make each node's `value` its discounted visits, by pushing chances forward step by step.
+
+    With `to_end`, it stops when the episodes that are still going on will never end.
+    """
     nodes, links, count = evaluator.nodes, evaluator.links, evaluator.progress[0].nodes
     masses, arriving = evaluator.scratch[:count], evaluator.scratch[count : 2 * count]
     for index in range(count):
-        masses[index] = arriving[index] = 0.0
-    starts = table.eval_starts.cumulative
-    for index in range(len(starts)):
-        masses[index] = starts[index] - (starts[index - 1] if index else 0.0)
-    total, low, high = 0.0, 0, len(starts)  # all mass lies in nodes[low:high]
-    for _ in range(evaluator.reach):
+        masses[index] = table.eval_starts[index].chance if index < len(table.eval_starts) else 0.0
+        arriving[index] = nodes[index].value = 0.0
+    low, high, alive_before = 0, len(table.eval_starts), 2.0  # all mass lies in nodes[low:high]
+    for step in range(steps):
         new_low, new_high, alive = count, 0, 0.0
         link = nodes[low - 1].links_end if low else 0
         for index in range(low, high):
             node = nodes[np.uint64(index)]
             mass, end = masses[np.uint64(index)], node.links_end
             if mass != 0:
-                total += mass * node.payoff
+                node.value += mass
                 alive += mass
                 for i in range(link, end):
                     target = links[np.uint64(i)].node
                     arriving[target] += mass * links[np.uint64(i)].prob
                     new_low, new_high = min(new_low, int(target)), max(new_high, int(target) + 1)
             link = end
-        if alive < evaluator.negligible or new_high == 0:
+        if alive < negligible or new_high == 0:
             break
+        if to_end and step % count == 0:  # any end is within `count` steps
+            if alive_before - alive < negligible:
+                break
+            alive_before = alive
         low, high = new_low, new_high
         for index in range(low, high):
             at = np.uint64(index)
-            masses[at], arriving[at] = arriving[at] * table.discount, 0.0
-    return total
+            masses[at], arriving[at] = arriving[at] * discount, 0.0

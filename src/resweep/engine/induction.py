@@ -1,108 +1,191 @@
-"""The returns of the best, the worst and a uniformly random policy, by backward induction."""
+"""The values of the best, the worst and a uniformly random policy, by backward induction."""
 
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from resweep.engine.compiler import Kernel, compiled
-from resweep.engine.digest import compiled_core, digest
-from resweep.engine.records import Floats, Records, record
-from resweep.engine.table import Table
+from resweep.engine.compiler import compiled
+from resweep.engine.records import Floats, Records, record, signed
+from resweep.engine.table import Table, shift_of, slots_of
 
 BEST, RANDOM, WORST = range(3)
 """The policies whose return can be asked for."""
 
-_STATE = record(due_at="i8", first_source="i8")
-_SOURCE = record(state="i4", following="i4")
+_STATE = record(due_at="i8", first_source="u4", reachable="?")
+_PAIR = record(reward="f8", first_link="u4", links_end="u4")
+_LINK = record(prob="f8", next="u4")
+_SOURCE = record(state="u4", following="u4")
+_COUNTS = record(reachable="i8", links="i8", changed="i8", steps="i8", top_reward="f8")
 _SETTLED = 1e-14  # a relative change too small to pass on
 
 
-class _Workspace(NamedTuple):
+class Problem(NamedTuple):
+    policy: int
+    discount: float
+    scale: float
+    """Values far below this need not be exact, which spares most of a large maze."""
+    cost: float
+    """Taken off the reward of every step."""
+    timed: bool
+    """Whether to find the episodes' expected lengths too."""
+
+
+class Workspace(NamedTuple):
     values: Floats
+    lengths: Floats
     fresh: Floats
-    """By place in `due`."""
+    """A value and a length for each place in `due`."""
+    reachable: NDArray[np.uint32]
     due: NDArray[np.uint32]
     changed: NDArray[np.uint32]
     states: Records
+    pairs: Records
+    links: Records
+    """The outcomes that do not end the episode."""
     sources: Records
     """Linked lists of the states that lead to each state."""
+    counts: Records
 
 
-def expected_return(table: Table, policy: int = BEST, scale: float = 0) -> float:
-    """The expected return from the evaluation starts, within the horizon.
-
-    Values far below `scale` need not be exact, which spares most of a large maze.
-    """
-    n = len(table.outcomes) // (table.width * table.n_actions)
-    workspace = _Workspace(
-        *(np.zeros(n), np.zeros(n), np.zeros(n, np.uint32), np.zeros(n, np.uint32)),
-        *(np.zeros(n, _STATE), np.empty(len(table.outcomes) + 1, _SOURCE)),
+def new_workspace(n_states: int, n_actions: int, width: int) -> Workspace:
+    n_slots = n_states * n_actions * width
+    return Workspace(
+        values=np.zeros(n_states),
+        lengths=np.zeros(n_states),
+        fresh=np.zeros((n_states, 2)),
+        reachable=np.zeros(n_states, np.uint32),
+        due=np.zeros(n_states, np.uint32),
+        changed=np.zeros(n_states, np.uint32),
+        states=np.zeros(n_states, _STATE),
+        pairs=np.empty(n_states * n_actions, _PAIR),
+        links=np.empty(n_slots, _LINK),
+        sources=np.empty(n_slots + 1, _SOURCE),
+        counts=np.zeros(1, _COUNTS),
     )
-    INDUCTION(table, policy, abs(float(scale)), workspace)
-    weights = np.diff(table.eval_starts.cumulative, prepend=0.0)
-    return float(np.sum(weights * workspace.values[table.eval_starts.states]))
-
-
-def _induct(table: Table, policy: int, scale: float, workspace: _Workspace) -> None:
-    """Add one step to go at a time, redoing only the states with a successor that changed."""
-    _list_sources(table, workspace)
-    n_changed = len(workspace.values)
-    for to_go in range(1, table.horizon + 1):
-        n_due = _list_due(workspace, n_changed, to_go)
-        for i in range(n_due):
-            workspace.fresh[i] = _back_up(table, workspace.values, int(workspace.due[i]), policy)
-        n_changed = 0
-        for i in range(n_due):
-            state, fresh = workspace.due[i], workspace.fresh[i]
-            if abs(fresh - workspace.values[state]) > _SETTLED * max(abs(fresh), scale):
-                workspace.values[state], workspace.changed[n_changed] = fresh, state
-                n_changed += 1
-        if n_changed == 0:
-            break
 
 
 @compiled(checked=False)
-def _back_up(table: Table, values: Floats, state: int, policy: int) -> float:
-    best, worst, total = -np.inf, np.inf, 0.0
-    for action in range(table.n_actions):
-        q, first = 0.0, (state * table.n_actions + action) * table.width
-        for slot in range(first, first + table.width):
-            outcome = table.outcomes[np.uint64(slot)]
-            ahead = 0.0 if outcome.terminal else values[outcome.next]
-            q += outcome.prob * (outcome.reward + table.discount * ahead)
-        best, worst, total = max(best, q), min(worst, q), total + q
-    return best if policy == BEST else worst if policy == WORST else total / table.n_actions
+def lay_out(table: Table, work: Workspace) -> None:
+    """Note the expected reward and the links of each pair that an episode can reach."""
+    counts = work.counts[0]
+    counts.reachable, counts.links, counts.top_reward = 0, 0, 0.0
+    for state in range(table.n_states):
+        work.states[state].reachable, work.states[state].first_source = False, 0
+    for i in range(len(table.starts) + len(table.eval_starts)):
+        later = i - len(table.starts)
+        _reach(work, signed((table.starts[i] if later < 0 else table.eval_starts[later]).state))
+    done = 0
+    while done < counts.reachable:
+        state = signed(work.reachable[done])
+        for pair in range(state * table.n_actions, (state + 1) * table.n_actions):
+            _lay_out_pair(table, work, state, pair)
+        done += 1
 
 
-@compiled
-def _list_sources(table: Table, workspace: _Workspace) -> None:
-    for slot in range(len(table.outcomes)):
-        outcome = table.outcomes[slot]
-        if outcome.prob > 0 and not outcome.terminal:
-            source, target = workspace.sources[slot + 1], workspace.states[outcome.next]
-            source.state = slot // (table.width * table.n_actions)
-            source.following, target.first_source = target.first_source, slot + 1
+@compiled(checked=False)
+def _reach(work: Workspace, state: int) -> None:
+    if not work.states[state].reachable:
+        work.states[state].reachable, work.reachable[work.counts[0].reachable] = True, state
+        work.counts[0].reachable += 1
 
 
-@compiled
-def _list_due(workspace: _Workspace, n_changed: int, to_go: int) -> int:
-    if 8 * n_changed > len(
-        workspace.values
-    ):  # taking all in order is then quicker than finding some
-        for state in range(len(workspace.values)):
-            workspace.due[state] = state
-        return len(workspace.values)
-    n_due = 0
-    for i in range(n_changed):
-        link = workspace.states[workspace.changed[i]].first_source
+@compiled(checked=False)
+def _lay_out_pair(table: Table, work: Workspace, state: int, pair: int) -> None:
+    counts, entry = work.counts[0], work.pairs[pair]
+    entry.reward, entry.first_link = 0.0, counts.links
+    for index in range(len(table.parts)):
+        part = table.parts[index]
+        for slot in slots_of(part, pair):
+            outcome = table.outcomes[slot]
+            prob = part.weight * outcome.prob
+            entry.reward += prob * (outcome.reward + shift_of(table, part, pair))
+            if prob > 0 and not outcome.terminal:
+                work.links[counts.links].prob, work.links[counts.links].next = prob, outcome.next
+                counts.links += 1
+                source, target = work.sources[counts.links], work.states[outcome.next]
+                source.state, source.following = state, target.first_source
+                target.first_source = counts.links
+                _reach(work, signed(outcome.next))
+    entry.links_end, counts.top_reward = counts.links, max(counts.top_reward, abs(entry.reward))
+
+
+@compiled(checked=False)
+def begin(work: Workspace) -> None:
+    """Start again, with no steps to go."""
+    counts = work.counts[0]
+    counts.changed, counts.steps = counts.reachable, 0
+    for i in range(counts.reachable):
+        state = work.reachable[i]
+        work.values[state], work.lengths[state], work.states[state].due_at = 0.0, 0.0, 0
+
+
+@compiled(checked=False)
+def induct(work: Workspace, n_actions: int, problem: Problem, steps: int) -> None:
+    """Add steps to go one at a time, redoing only the states with a successor that changed."""
+    counts = work.counts[0]
+    for _ in range(steps):
+        if counts.changed == 0:
+            break
+        counts.steps += 1
+        is_quicker_to_take_all = 8 * counts.changed > counts.reachable
+        n_due = signed(counts.reachable) if is_quicker_to_take_all else _list_due(work)
+        due = (work.reachable if is_quicker_to_take_all else work.due)[:n_due]
+        for i in range(len(due)):
+            work.fresh[i, 0], work.fresh[i, 1] = _back_up(work, n_actions, problem, signed(due[i]))
+        n_changed = 0
+        for i in range(len(due)):
+            state, value = due[i], work.fresh[i, 0]
+            if abs(value - work.values[state]) > _SETTLED * max(abs(value), problem.scale):
+                work.values[state], work.lengths[state] = value, work.fresh[i, 1]
+                work.changed[n_changed] = state
+                n_changed += 1
+        counts.changed = n_changed
+
+
+@compiled(checked=False)
+def from_starts(starts: Records, by_state: Floats) -> float:
+    total = 0.0
+    for i in range(len(starts)):
+        total += starts[i].chance * by_state[starts[i].state]
+    return total
+
+
+@compiled(checked=False)
+def _back_up(work: Workspace, n_actions: int, problem: Problem, state: int) -> tuple[float, float]:
+    """A state's value, and the expected length of the rest of the episode."""
+    sign = -1.0 if problem.policy == WORST else 1.0
+    best, its_length, total, total_length = -np.inf, 0.0, 0.0, 0.0
+    for pair in range(state * n_actions, (state + 1) * n_actions):
+        entry = work.pairs[np.uint64(pair)]
+        q = entry.reward - problem.cost + problem.discount * _ahead(work, entry, work.values)
+        length = 1 + _ahead(work, entry, work.lengths) if problem.timed else 0.0
+        its_length = length if sign * q > best else its_length
+        best, total, total_length = max(best, sign * q), total + q, total_length + length
+    if problem.policy == RANDOM:
+        return total / n_actions, total_length / n_actions
+    return sign * best, its_length
+
+
+@compiled(checked=False)
+def _ahead(work: Workspace, pair: np.record, by_state: Floats) -> float:
+    total, index = 0.0, pair.first_link
+    while index < pair.links_end:
+        total += work.links[index].prob * by_state[work.links[index].next]
+        index += np.uint32(1)
+    return total
+
+
+@compiled(checked=False)
+def _list_due(work: Workspace) -> int:
+    """List the states that lead to one that has changed. Returns how many."""
+    counts, n_due = work.counts[0], 0
+    for i in range(counts.changed):
+        link = work.states[work.changed[i]].first_source
         while link:
-            state = workspace.sources[link].state
-            if workspace.states[state].due_at != to_go:
-                workspace.states[state].due_at, workspace.due[n_due] = to_go, state
+            state = work.sources[link].state
+            if work.states[state].due_at != counts.steps:
+                work.states[state].due_at, work.due[n_due] = counts.steps, state
                 n_due += 1
-            link = workspace.sources[link].following
+            link = work.sources[link].following
     return n_due
-
-
-INDUCTION = Kernel(_induct, "the solver", digest(compiled_core(), "induct"))

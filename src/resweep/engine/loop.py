@@ -8,28 +8,60 @@ import numpy as np
 from resweep.engine.callbacks import Callback, answer
 from resweep.engine.compiler import call_at, compiled
 from resweep.engine.evaluator import Evaluator
+from resweep.engine.events import KEPT, Events
 from resweep.engine.random import Rng
-from resweep.engine.records import Flags, Ints, Records, record, signed
-from resweep.engine.table import Table, draw_outcome, draw_start
+from resweep.engine.records import Flags, Floats, Ints, Records, record, signed
+from resweep.engine.stays import wander
+from resweep.engine.table import draw_outcome, draw_start
+from resweep.engine.tables import Tables, table_in
 
 BETWEEN_EPISODES = -1
 
 ROW = record(
-    episodes="i8", steps="i8", reward="f8", backups="i8", terminations="i8", eval_return="f8"
+    episodes="i8",
+    steps="i8",
+    reward="f8",
+    backups="i8",
+    terminations="i8",
+    eval_return="f8",
+    optimal_return="f8",
+    online_regret="f8",
+    world="i8",
+    drift="f8",
 )
 """What the loop writes at each checkpoint."""
 
 _CLOCK = record(
     state="i8",
     age="i8",  # steps since the episode began
+    weight="f8",  # what the discount has left of a reward by now
     t="i8",  # episodes or steps since the phase began
+    stay="i8",
+    arrived="?",  # the loop has paused for the stay that has just begun
+    row="i8",
     episodes="i8",
     steps="i8",
     backups="i8",
     terminations="i8",
     reward="f8",
+    earned="f8",  # in this phase, as online regret counts it
+    earlier_regret="f8",  # of the phases before
+    events="i8",  # how many of the agent's have been seen,
+    events_read="i8",  # and how many of those the run has taken
     bad_action="f8",  # for the message of an ActionError
 )
+_FADED = 1e-200  # smaller weights would slow the processor down
+
+
+class Route(NamedTuple):
+    """A run's own way through a phase."""
+
+    stays: Records
+    regrets: Floats
+    """By stay: the run's online regret as it began."""
+    shifts: Floats
+    rng: Rng
+    """For the wandering of `shifts`."""
 
 
 class ActionError(Exception):
@@ -74,32 +106,40 @@ def make_loop(hooks: Hooks) -> Callable[..., None]:
     learn, value = compiled(hooks.learn), compiled(hooks.value)
 
     def loop(
-        table: Table,
+        tables: Tables,
+        route: Route,
         memory: Any,
+        events: Events,
         clocks: Records,
         world_rng: Rng,
         agent_rng: Rng,
         by_steps: bool,
+        is_told: bool,
         checkpoints: Ints,
         rows: Records,
+        goals: Floats,
         stop: Flags,
         evaluator: Evaluator,
         evaluate: int,
         log: Callback | None,
     ) -> None:
-        """Train up to each checkpoint in turn, and fill its row. Returns early if `stop` is set.
+        """Train up to each checkpoint in turn, and fill its row.
 
-        `evaluate` is the address of the evaluator's code, or 0 for no evaluation.
+        It returns early, to be called again, when there is work for Python: a change to tell or to
+        make room for, events to take, or a `stop`. `evaluate` is the address of the evaluator's
+        code, or 0 for no evaluation.
         """
         clock = clocks[0]
-        state, age = int(clock.state), int(clock.age)
-        for i in range(len(checkpoints)):
-            while clock.t < checkpoints[i]:
-                if stop[0]:
-                    return
+        while clock.row < len(checkpoints):
+            table = table_in(tables, signed(route.stays[clock.stay].table), route.shifts)
+            following = route.stays[clock.stay + 1]
+            until = min(checkpoints[clock.row], following.t)
+            discount = 1.0 if by_steps else table.discount
+            state, age, weight = int(clock.state), int(clock.age), float(clock.weight)
+            while clock.t < until and not stop[0]:
                 clock.steps += 1
                 if state == BETWEEN_EPISODES:
-                    state, age = draw_start(table.starts, world_rng), 0
+                    state, age, weight = draw_start(table.starts, world_rng), 0, 1.0
                     begin(memory, state, agent_rng)
                 chosen = act(memory, state, agent_rng)
                 if not 0 <= chosen < table.n_actions or chosen != int(chosen):
@@ -107,29 +147,44 @@ def make_loop(hooks: Hooks) -> Callable[..., None]:
                     raise ActionError
                 action = signed(chosen)
                 pair = state * table.n_actions + action
-                outcome = draw_outcome(table, pair, world_rng)
-                reward, after = float(outcome.reward), signed(outcome.next)
-                age += 1
-                terminated = bool(outcome.terminal)
+                slot, reward = draw_outcome(table, pair, world_rng)
+                after, age = signed(table.outcomes[slot].next), age + 1
+                terminated = bool(table.outcomes[slot].terminal)
                 truncated = age >= table.horizon and not terminated
                 clock.reward += reward
+                clock.earned += weight * reward
+                weight = weight * discount if weight > _FADED else 0.0
                 time = int(clock.steps)
                 step = Step(state, action, pair, reward, after, terminated, truncated, time)
                 backups = learn(memory, step, agent_rng)
                 if backups is None:
                     raise TypeError("`learn` must return the number of backups that it made")
                 clock.backups += backups
+                crowded = events.total[0] > clock.events and _stamp(events, clock)
                 state = after
                 if terminated or truncated:
                     state = BETWEEN_EPISODES
                     clock.episodes += 1
                     clock.terminations += terminated
                 clock.t += by_steps or state == BETWEEN_EPISODES
-            clock.state, clock.age = state, age
+                if crowded:
+                    clock.state, clock.age, clock.weight = state, age, weight
+                    return
+            clock.state, clock.age, clock.weight = state, age, weight
             if stop[0]:
                 return
+            if clock.t == following.t:
+                _move_on(tables, route, clock)
+                if evaluate:
+                    evaluator.progress[0].adjusted = False
+                if following.meets or (following.jumps and is_told):
+                    clock.arrived = True
+                    return
+                continue
+            stay = route.stays[clock.stay]
             while evaluate:
-                asked = call_at(evaluate, (evaluator, table, checkpoints[i]))
+                evaluator.progress[0].optimal = stay.optimal_return
+                asked = call_at(evaluate, (evaluator, table, checkpoints[clock.row]))
                 if asked == 0:
                     break
                 for place in range(asked):
@@ -138,11 +193,46 @@ def make_loop(hooks: Hooks) -> Callable[..., None]:
                         if worth != worth:
                             raise ValueError("the agent's value of an action is not a number")
                         evaluator.values[place, action] = worth
-            row = rows[i]
-            row.episodes, row.steps, row.reward = clock.episodes, clock.steps, clock.reward
-            row.backups, row.terminations = clock.backups, clock.terminations
-            row.eval_return = evaluator.progress[0].result if evaluate else np.nan
+            _fill(
+                rows[clock.row], clock, stay, evaluator.progress[0].result if evaluate else np.nan
+            )
+            for place in range(len(evaluator.goals)):
+                goals[clock.row, place] = evaluator.ends[evaluator.goals[place]]
             if log is not None:
-                answer(log(i))
+                answer(log(signed(clock.row)))
+            clock.row += 1
 
     return loop
+
+
+@compiled(checked=False)
+def online_regret(clock: np.record, stay: np.record) -> float:
+    """Of the run so far, which is in this stay."""
+    ideal = stay.ideal + stay.best_earning * (clock.t - stay.t)
+    return clock.earlier_regret + (ideal - clock.earned)
+
+
+@compiled(checked=False)
+def _move_on(tables: Tables, route: Route, clock: np.record) -> None:
+    clock.stay += 1
+    stay = route.stays[clock.stay]
+    route.regrets[clock.stay] = online_regret(clock, stay)
+    if stay.wanders:
+        wander(route.shifts, tables.wander_size, route.rng)
+
+
+@compiled(checked=False)
+def _stamp(events: Events, clock: np.record) -> bool:
+    """Give new events their `t`. Returns whether the ring is getting full."""
+    for number in range(clock.events, events.total[0]):
+        events.entries[number % KEPT].t = clock.t + 1
+    clock.events = events.total[0]
+    return clock.events - clock.events_read >= KEPT // 2
+
+
+@compiled(checked=False)
+def _fill(row: np.record, clock: np.record, stay: np.record, eval_return: float) -> None:
+    row.episodes, row.steps, row.reward = clock.episodes, clock.steps, clock.reward
+    row.backups, row.terminations = clock.backups, clock.terminations
+    row.eval_return, row.optimal_return = eval_return, stay.optimal_return
+    row.online_regret, row.world, row.drift = online_regret(clock, stay), stay.world, stay.drift

@@ -1,16 +1,18 @@
 """A cell: one fully checked combination of env, change, agent and protocol."""
 
 import json
+import re
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from resweep.agents.base import Agent
+from resweep.engine.records import Records
 from resweep.experiment.keys import keys_of
 from resweep.experiment.phases import phases_of
 from resweep.experiment.plugins import class_of, instantiate
-from resweep.experiment.record import check_logs, record_type
+from resweep.experiment.record import GOAL, check_logs, record_type
 from resweep.experiment.settings import Protocol
 from resweep.experiment.stage import hold
 from resweep.experiment.survey import survey
@@ -19,8 +21,11 @@ from resweep.worlds.base import Env
 Config = dict[str, Any]
 Labels = dict[str, Any]
 
-AS_JUDGED = "as_judged"
-"""An agent's option with this value becomes the discount that the agent is judged by."""
+AS_JUDGED = re.compile(r"as_judged(?: or (0?\.\d+))?")
+"""An option with such a value becomes the discount that the agent is judged by.
+
+The number is for worlds with no discount, in which an agent could not plan.
+"""
 
 
 class Cell:
@@ -33,16 +38,15 @@ class Cell:
         )
         kind = class_of(config.get("agent"), Agent, "agent")
         own_gamma = getattr(kind, "undiscounted_gamma", Agent.undiscounted_gamma)
-        config = config | {"env": _with_gamma(config["env"], own_gamma)}
+        config = config | {"env": _with_gamma(config["env"], 1, own_gamma)}
         env = instantiate(config["env"], Env, "env")
         self.phases = phases_of(env, config.get("change"), self.protocol)
-        self.worlds, stages = survey(self.phases)
+        self.worlds, stages = survey(self.phases, self.protocol)
         hold(stages)  # the next cell is likely to need them too
-        discount = self.worlds.task.discount  # an agent cannot plan with no discount at all
-        gamma = discount if discount < 1 else own_gamma
-        self.config = config | {"agent": _with_gamma(config["agent"], gamma)}
+        discount = self.worlds.task.discount
+        self.config = config | {"agent": _with_gamma(config["agent"], discount, own_gamma)}
         self.agent = instantiate(self.config["agent"], Agent, "agent")
-        check_logs(self.agent)
+        check_logs(self.agent, self.worlds.goals)
         self.keys = keys_of(self.agent, self.phases, self.worlds, self.protocol)
 
     @property
@@ -61,13 +65,23 @@ class Cell:
     def name(self) -> str:
         return name_of(self.labels)
 
+    @property
+    def columns(self) -> list[str]:
+        """Those of its rows that not every cell has."""
+        return [*(GOAL + goal for goal in self.worlds.goals), *self.agent.logs]
+
+    def first_stays(self, phase: int) -> Records:
+        """Those of run 0, not solved. Drawing them checks the phase's timelines."""
+        course, numbers = self.worlds.courses[phase], self.worlds.numbers[phase]
+        return course.stays(self.phases[phase].length, numbers, self.protocol.seed, 0, phase)
+
     @cached_property
     def is_evaluated(self) -> bool:
         return self.protocol.eval.mode != "none" and self.agent.has_values
 
     @cached_property
     def record_type(self) -> np.dtype[Any]:
-        return record_type(self.n_checkpoints, len(self.phases), self.agent.logs)
+        return record_type(self.n_checkpoints, len(self.phases), self.worlds.goals, self.agent.logs)
 
 
 def label_of(value: Any) -> Any:
@@ -79,5 +93,12 @@ def name_of(labels: Labels) -> str:
     return " ".join(f"{key}={value}" for key, value in labels.items() if value is not None)
 
 
-def _with_gamma(options: Config, gamma: float) -> Config:
-    return {key: gamma if value == AS_JUDGED else value for key, value in options.items()}
+def _with_gamma(options: Config, discount: float, own_gamma: float) -> Config:
+    asks = {
+        key: AS_JUDGED.fullmatch(value) for key, value in options.items() if isinstance(value, str)
+    }
+    return options | {
+        key: discount if discount < 1 else float(found[1] or own_gamma)
+        for key, found in asks.items()
+        if found
+    }

@@ -8,7 +8,7 @@ from resweep.agents.base import Agent
 from resweep.agents.plain import PlainAgent
 from resweep.errors import UserError
 from resweep.options import Options
-from resweep.worlds.base import Change, Env
+from resweep.worlds.base import Alteration, Env
 from resweep.worlds.given import GivenChange, GivenWorld
 from resweep.worlds.world import World
 
@@ -18,7 +18,7 @@ IN_PYTHON = "given_in_python"
 _WANTED = {
     "agent": (Agent, "a class with `act` and `learn` or an instance of one"),
     "env": (Env, "a World, a Gymnasium environment or a kit.Env"),
-    "change": (Change, "a function from a world to a world, or a kit.Change"),
+    "change": (Alteration, "a function from a world to a world, or a kit.Change"),
 }
 
 

@@ -32,11 +32,12 @@ def keys_of(agent: Agent, phases: Sequence[Phase], worlds: Survey, protocol: Pro
     env, first_agent, schedule = phases[0].env, agent.before_change(), protocol.schedule
     before = digest(
         *(result_core(), worlds.digests[0], name(env), name(first_agent), agent.logs),
+        worlds.goals,
         *(protocol.seed, protocol.eval.identity(), schedule.unit, schedule.before),
     )
-    later = [(phase.length, [*map(name, phase.changes)]) for phase in phases]
-    rows = digest(before, name(agent), worlds.digests, later)
-    parts = (env, first_agent, agent, *(change for phase in phases for change in phase.changes))
+    later = [(phase.length, phase.reset, [*map(name, phase.parts)]) for phase in phases]
+    rows = digest(before, name(agent), worlds.digests, worlds.numbers, later)
+    parts = (env, first_agent, agent, *(part for phase in phases for part in phase.parts))
     users_parts = [part for part in parts if not is_built_in(part)]
     identities = [identity_of(part, worlds.task) for part in users_parts]
     return Keys(

@@ -7,13 +7,13 @@ from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
 from resweep.engine.digest import digest
-from resweep.experiment.cell import Config, Labels
+from resweep.experiment.cell import Cell, Config, Labels
 from resweep.experiment.plan import Plan, make_cells
 from resweep.experiment.settings import Settings
 from resweep.worlds.view import Scene
 
 FORMAT_VERSION = 2
-"""Version 1 has no `worst_return` in runs.parquet."""
+"""Version 1 has no worst returns, online regret, changes or events."""
 _LIBRARIES = ("resweep", "numpy", "numba", "polars", "scipy", "hydra-core", "plotnine", "gymnasium")
 
 
@@ -25,6 +25,19 @@ class PhaseEntry(BaseModel):
     scene: str
     varies: bool
     """The world depends on each run's policy, and the scene is one possibility."""
+    scored: bool = True
+    worlds: list[int] = []
+    """The numbers of those that it can be in, or mix."""
+    jumps: bool = False
+    """Whether its world may jump after it has begun."""
+    gradual: bool = False
+    """Whether its world drifts or wanders."""
+
+
+class WorldEntry(BaseModel):
+    name: str
+    """The changes that make it, in words."""
+    scene: str
 
 
 class CellEntry(BaseModel):
@@ -38,6 +51,10 @@ class CellEntry(BaseModel):
     has_values: bool = True
     """Whether its agent has a greedy policy to evaluate."""
     logs: list[str] = []
+    """The columns of its rows that not every cell has: goals' shares, and logged numbers."""
+    worlds: list[WorldEntry] = []
+    """By the number in the `world` column."""
+    event_names: list[str] = []
 
     @property
     def runs(self) -> int:
@@ -61,7 +78,7 @@ class CellEntry(BaseModel):
     @property
     def scored_phases(self) -> list[int]:
         """The phases after a change in which there was training; failing that, the only one."""
-        trained = [number for number, phase in enumerate(self.phases) if phase.length]
+        trained = [n for n, phase in enumerate(self.phases) if phase.length and phase.scored]
         return [number for number in trained if number] or trained or [len(self.phases) - 1]
 
 
@@ -86,27 +103,17 @@ class Manifest(BaseModel):
                 labels=cell.labels,
                 config=to_jsonable_python(cell.config),
                 key=cell.key,
-                phases=[
-                    PhaseEntry(
-                        length=phase.length,
-                        checkpoints=phase.n_checkpoints,
-                        change=phase.in_words() if recipe.key != earlier.key else None,
-                        scene=scenes[scene],
-                        varies=phase.fixed is None,
-                    )
-                    for phase, scene, recipe, earlier in zip(
-                        cell.phases,
-                        cell.worlds.scenes,
-                        cell.worlds.recipes,
-                        [cell.worlds.recipes[0], *cell.worlds.recipes],
-                        strict=False,
-                    )
-                ],
+                phases=_phases_of(cell, scenes),
                 discount=cell.worlds.task.discount,
                 can_end=cell.worlds.can_end,
                 failure=failures.get(cell.key),
                 has_values=cell.agent.has_values,
-                logs=list(cell.agent.logs),
+                logs=cell.columns,
+                worlds=[
+                    WorldEntry(name=name, scene=scenes[scene])
+                    for name, scene in zip(cell.worlds.names, cell.worlds.scenes, strict=True)
+                ],
+                event_names=list(cell.agent.event_names),
             )
             for cell in plan.cells
         ]
@@ -129,3 +136,26 @@ class Manifest(BaseModel):
         code_folders = list(dict.fromkeys([*folders, *self.code_folders]))
         cells = make_cells([(entry.labels, entry.config) for entry in entries], code_folders)
         return Plan(cells, settings or self.settings, code_folders, self.command, self.name)
+
+
+def _phases_of(cell: Cell, scenes: dict[Scene, str]) -> list[PhaseEntry]:
+    entries, earlier = [], cell.worlds.courses[0]
+    for phase, course, numbers in zip(
+        cell.phases, cell.worlds.courses, cell.worlds.numbers, strict=True
+    ):
+        sudden = {branch.timeline.is_sudden for branch in course.branches}
+        entries.append(
+            PhaseEntry(
+                length=phase.length,
+                checkpoints=phase.n_checkpoints,
+                change=phase.in_words() if sudden or course.key != earlier.key else None,
+                scene=scenes[cell.worlds.scenes[numbers[-1]]],
+                varies=phase.fixed is None,
+                scored=phase.scored,
+                worlds=list(numbers),
+                jumps=True in sudden,
+                gradual=False in sudden,
+            )
+        )
+        earlier = course
+    return entries

@@ -53,7 +53,7 @@ def check_claims(
 
 def check_quantities(settings: Settings, cells: Sequence[Cell]) -> None:
     """Refuse a figure or a claim about a quantity that no cell has."""
-    known = {*QUANTITIES, *(name for cell in cells for name in cell.agent.logs)}
+    known = {*QUANTITIES, *(name for cell in cells for name in cell.columns)}
     wanted = {"figure.y": settings.figure.y} | {
         f"claims.{number}.{part}.of": measure.of
         for number, claim in enumerate(settings.claims)

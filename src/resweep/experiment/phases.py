@@ -2,17 +2,22 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from pydantic.alias_generators import to_snake
 
+from resweep.engine.digest import digest
 from resweep.engine.records import Ints
 from resweep.errors import UserError
+from resweep.experiment.branches import Branch, Changes, in_words, walk, with_each
+from resweep.experiment.course import Course
+from resweep.experiment.identity import is_built_in
 from resweep.experiment.plugins import instantiate
 from resweep.experiment.settings import PhaseOptions, Protocol
-from resweep.worlds.base import Change, Env, Policy, Recipe
-from resweep.worlds.changes import NoChange, Reconfigure
+from resweep.worlds.base import Alteration, Change, Env, Policy
+from resweep.worlds.changes import Reconfigure
+from resweep.worlds.timelines import Timeline
 from resweep.worlds.world import World
 
 DEFAULT_EVERY = {"episodes": 1, "steps": 100}
@@ -24,7 +29,7 @@ MAX_PHASES = 1000
 class MisfitError(UserError):
     """A change that means nothing in its env."""
 
-    def __init__(self, change: Change, env: Env) -> None:
+    def __init__(self, change: Alteration, env: Env) -> None:
         name, kind = to_snake(change.class_name()), type(env).__name__
         super().__init__(f"the change {name} means nothing in a {kind} world.")
         self.env = env
@@ -33,9 +38,13 @@ class MisfitError(UserError):
 @dataclass(frozen=True)
 class Phase:
     env: Env
-    changes: tuple[Change, ...]
+    changes: Changes
     length: int
     every: int
+    key: str = "change"
+    """Where its change stands in the config."""
+    reset: bool = False
+    scored: bool = True
 
     @property
     def n_checkpoints(self) -> int:
@@ -45,42 +54,53 @@ class Phase:
     def checkpoints(self) -> Ints:
         return np.minimum(np.arange(self.n_checkpoints) * self.every, self.length)
 
-    def recipe(self, ending: World, policy: Policy) -> Recipe:
-        """What this phase's world is made from, for a run that leaves `ending` with `policy`."""
-        return self.fixed or self._make([each.choose(ending, policy) for each in self.changes])
+    @cached_property
+    def parts(self) -> list[Alteration]:
+        """Its changes and timelines, at any depth."""
+        return [each.timeline if isinstance(each, Branch) else each for each in walk(self.changes)]
 
     @cached_property
-    def fixed(self) -> Recipe | None:
-        """The recipe, if no change looks at the policy."""
-        chooses = any(change.looks_at_policy for change in self.changes)
-        return None if chooses else self._make(list(self.changes))
+    def timing(self) -> str:
+        """Names all that decides when a run is in which of the phase's worlds."""
+        timelines = (part.identity() for part in self.parts if isinstance(part, Timeline))
+        return digest(self.length, self.every, *timelines)
+
+    @cached_property
+    def runs_users_code(self) -> bool:
+        """Whether beginning it may call a user's code, that of the agent included."""
+        return not (self.fixed and all(map(is_built_in, self.parts)))
+
+    @cached_property
+    def fixed(self) -> Course | None:
+        """Its course, if no change looks at the policy."""
+        chooses = any(isinstance(part, Change) and part.looks_at_policy for part in self.parts)
+        return None if chooses else Course(self.env, self.changes)
+
+    def course(self, ending: World, policy: Policy) -> Course:
+        """Its course for a run that leaves `ending` with `policy`."""
+        chosen = with_each(self.changes, lambda change: change.choose(ending, policy))
+        key = "".join(each.identity() for each in walk(chosen) if isinstance(each, Change))
+        return self._courses.get(key) or self._courses.setdefault(key, Course(self.env, chosen))
+
+    @cached_property
+    def _courses(self) -> dict[str, Course]:
+        return {}
 
     def in_words(self) -> str:
-        """Each change's name, with its numbers."""
-        parts = []
-        for change in self.changes:
-            if not isinstance(change, NoChange):
-                options = change.model_dump(exclude_none=True).items()
-                short = (f"{k}={v}" for k, v in options if len(str(v)) < 40 and k != "map")
-                parts.append(" ".join([to_snake(change.class_name()), *short]))
-        return ", ".join(parts) or "the original world"
-
-    def _make(self, changes: list[Change]) -> Recipe:
-        recipe = Recipe(self.env)
-        for change in changes:
-            recipe = recipe.then(change)
-        return recipe
+        return in_words(self.changes)
 
 
 def phases_of(env: Env, config: Any, protocol: Protocol) -> tuple[Phase, ...]:
     entries = _entries(config)
     first, *later = _spans(list(entries.values()), protocol)
-    phases = [Phase(env, (), *first)]
+    phases = [Phase(env, (), *first, key="env")]
     for (key, options), span in zip(entries.items(), later, strict=True):
         changes = _changes(options.change, env, key)
         if starts := options.model_dump(include={"starts", "eval_starts"}, exclude_none=True):
             changes.append(Reconfigure(env=starts))
-        phases.append(Phase(env, tuple(changes), *span))
+        phases.append(Phase(env, tuple(changes), *span, key, options.reset, options.scored))
+    if len(phases) > 1 and not any(phase.scored for phase in phases[1:]):
+        raise UserError("change.phases: every phase has `scored: false`. Score at least one.")
     return tuple(phases)
 
 
@@ -113,16 +133,22 @@ def _spans(entries: list[PhaseOptions], protocol: Protocol) -> list[tuple[int, i
     return [(schedule.before, every * thinning), *((length, every) for length in lengths)]
 
 
-def _changes(config: Any, env: Env, key: str) -> list[Change]:
+def _changes(config: Any, env: Env, key: str) -> list[Change | Branch]:
     if _lists(config, "changes"):
         parts = enumerate(_only_list(config, "changes", key))
         return [each for i, part in parts for each in _changes(part, env, f"{key}.changes.{i}")]
     if _lists(config, "phases"):
         raise UserError(f"{key}: a sequence of phases cannot be part of another change.")
-    change = instantiate(config, Change, key)
+    change = instantiate(config, Alteration, key)
     if not change.fits(env):
         raise MisfitError(change, env)
-    return [change]
+    if not isinstance(change, Timeline):
+        return [cast(Change, change)]
+    among = (
+        () if inner is None else tuple(_changes(inner, env, f"{key}.{name}"))
+        for name, inner in change.changes().items()
+    )
+    return [Branch(key, change, tuple(among))]
 
 
 def _lists(config: Any, name: str) -> bool:

@@ -9,6 +9,7 @@ import yaml
 from resweep.errors import UserError, describe
 from resweep.experiment.cell import Cell, Config, Labels, name_of
 from resweep.experiment.identity import identity_of
+from resweep.experiment.itinerary import forget_itineraries
 from resweep.experiment.kernels import forget_loops
 from resweep.experiment.modules import searching
 from resweep.experiment.phases import MisfitError
@@ -22,6 +23,8 @@ MAX_CELL_ROWS = 12_500_000
 MAX_RUNS = 10_000_000
 """The ranking holds one number for each run."""
 MAX_WORK = 10**14
+MAX_SOLVING = 10**13
+"""Wandered worlds, times their outcomes, times their horizon or 1,000."""
 
 
 @dataclass(frozen=True)
@@ -65,13 +68,14 @@ def make_cells(
     Users' files are imported `afresh`, unless the caller has just done so.
     """
     entries, cells = list(configs), []
-    for forget in forget_stages, identity_of.cache_clear, forget_loops:
+    for forget in forget_stages, forget_itineraries, identity_of.cache_clear, forget_loops:
         forget()  # files and code may have been edited since the last plan
     with searching(code_folders, afresh=afresh):
         for labels, config in entries:
             try:
                 cells.append(Cell(labels, config))
                 _check_work(cells[-1])
+                _check_timelines(cells[-1])
             except Exception as error:
                 where = f"in the cell {name_of(labels)}: " if len(entries) > 1 else ""
                 fault = UserError(where + describe(error))
@@ -87,6 +91,27 @@ def _check_work(cell: Cell) -> None:
         raise UserError(
             f"runs, the schedule and planning ask for at least {work:,} steps and backups, "
             f"days of work; the limit for a cell is {MAX_WORK:,}."
+        )
+
+
+def _check_timelines(cell: Cell) -> None:
+    """Refuse those whose changes could not be held, or whose worlds would take days to solve."""
+    jumps, solving, task = 0, 0, cell.worlds.task
+    for place, course in enumerate(cell.worlds.courses):
+        if course.branches:
+            stays = cell.first_stays(place)
+            jumps += cell.runs * int(stays["jumps"].sum())
+            if course.wander_size is not None:
+                solving += cell.runs * len(stays) * task.n_outcomes * min(task.horizon, 1000)
+    if jumps > MAX_CELL_ROWS:
+        raise UserError(
+            f"the runs would meet about {jumps:,} changes in all; the limit for a cell is "
+            f"{MAX_CELL_ROWS:,}. Raise change.every, or lower change.hazard, runs or the schedule."
+        )
+    if solving > MAX_SOLVING:
+        raise UserError(
+            "each step of a wander makes a world to solve, and these would take days. "
+            "Raise change.every, or lower runs or the schedule."
         )
 
 

@@ -39,7 +39,9 @@ def class_of(config: Any, base: type[Options], key: str) -> Any:
     if name not in found:
         where = getattr(module, "__file__", module_name)
         known = choices(name, found) if found else "It has none."
-        raise UserError(f"{key}._target_: no {base.__name__} called {name} in {where}. {known}")
+        raise UserError(
+            f"{key}._target_: no {key.partition('.')[0]} class called {name} in {where}. {known}"
+        )
     return found[name]
 
 

@@ -9,8 +9,7 @@ from typing import Any
 import numpy as np
 
 from resweep.agents.base import Agent, Notice
-from resweep.agents.parts import find, with_parts
-from resweep.agents.parts.events import Events
+from resweep.agents.parts import with_parts
 from resweep.agents.parts.model import Model
 from resweep.agents.parts.values import UNROLL
 from resweep.engine.callbacks import Callback, CallbackError, callback
@@ -22,14 +21,14 @@ from resweep.engine.records import Flags, Floats, Ints, Records
 from resweep.engine.ties import least_tied
 from resweep.errors import UserError
 from resweep.experiment.cell import Cell
+from resweep.experiment.event_log import EventLog
+from resweep.experiment.itinerary import StoppedError
 from resweep.experiment.kernels import Loop, loop_for
+from resweep.experiment.leg import Leg
+from resweep.experiment.record import Runs
 from resweep.experiment.sandbox import Sandbox
-from resweep.experiment.stage import Stage, stage_of
-from resweep.experiment.survey import check_same_size, task_in
-
-
-class StoppedError(Exception):
-    """The stop flag was set while a run was under way."""
+from resweep.experiment.survey import task_in
+from resweep.worlds.world import World
 
 
 class Run:
@@ -52,17 +51,19 @@ class Run:
         self.cell, self.number, self.compile, self.unroll = cell, number, compile, unroll
         self.stop = np.zeros(1, np.bool_) if stop is None else stop
         self.agent, self.phase, self.task = cell.agent.before_change(), 0, cell.worlds.task
-        self.clock, self.stage = new_clock(), self._fixed_stage()
+        self.clock, self.events = new_clock(), EventLog()
+        self.leg = Leg(cell, number, 0, cell.worlds.courses[0], self.stop)
         self._on_read = on_read
         self._streams = [stream(cell.protocol.seed, number, use) for use in ("world", "agent")]
-        self._worlds_met = {self.stage.digest}
-        self._record = np.zeros(1, cell.record_type)
+        self._worlds_met = {cell.worlds.digests[0]}
+        self._record, self._changes = np.zeros(1, cell.record_type), b""
         self._filled = 0
         """How many of the record's rows."""
-        self._evaluator, self._events_before = IDLE, 0
         self._sandbox: AbstractContextManager[None] = nullcontext()
         self.memory: Any = None
-        self._begin_phase(self._start)
+        self._evaluator = IDLE
+        self._begin_phase()
+        self._in_python(self._start)
 
     @property
     def loop(self) -> Loop:
@@ -70,56 +71,72 @@ class Run:
         return loop_for(self.agent, self.memory, unrolled_for, bool(self.agent.logs))
 
     @property
-    def n_events(self) -> int:
-        """In this phase so far."""
-        return self._events_in_memory() - self._events_before
+    def world(self) -> World:
+        """The one in force."""
+        return self.leg.world(int(self.clock[0].stay))
 
     def advance(self, checkpoints: Ints) -> Records:
         """Train up to each `t` of this phase in turn. Returns a row for each, and records none."""
-        rows = np.zeros(len(checkpoints), ROW)
-        self._train(checkpoints, rows, np.zeros((len(rows), len(self.cell.agent.logs))))
+        rows, widths = (
+            np.zeros(len(checkpoints), ROW),
+            (self.cell.worlds.goals, self.cell.agent.logs),
+        )
+        self._train(checkpoints, rows, *(np.zeros((len(rows), len(each))) for each in widths))
         return rows
 
     def prepare(self) -> None:
         """Compile this phase's loop."""
-        nothing = np.zeros(0, np.int64), np.zeros(0, ROW), np.zeros(0)
+        nothing = np.zeros(0, np.int64), np.zeros(0, ROW), np.zeros((0, 0)), np.zeros((0, 0))
         self.loop.kernel.prepare(*self._arguments(*nothing, evaluate=0))
 
     def train_phase(self) -> None:
         checkpoints, record = self.cell.phases[self.phase].checkpoints, self._record
         own = np.s_[0, self._filled : self._filled + len(checkpoints)]
-        self._train(checkpoints, record["rows"][own], record["logged"][own])
+        self._train(checkpoints, record["rows"][own], record["goals"][own], record["logged"][own])
         self._filled += len(checkpoints)
-        stage, evaluated = self.stage, self.cell.is_evaluated
-        scale = (stage.random_return, stage.worst_return) if evaluated else (np.nan, np.nan)
-        record["notes"][0, self.phase] = (stage.optimal_return, *scale, self.n_events)
+        changes, events = self.leg.changes(), self.events
+        self._changes += changes.tobytes()
+        counts = len(changes), events.in_phase, events.kept_in_phase
+        record["notes"][0, self.phase] = (*self.leg.itinerary.note, *counts)
 
     def next_phase(self) -> None:
+        clock, earlier = self.clock[0], self.leg
+        phase, stay = self.cell.phases[self.phase + 1], int(clock.stay)
+        regret = earlier.regret(clock)
         self.phase += 1
-        self.clock["t"] = 0
-        fixed = self._fixed_stage() if self.cell.phases[self.phase].fixed else None
-        self._begin_phase(partial(self._change, fixed))
+        self._begin_phase()
+        if self.phase == 1:
+            self._in_python(self._inherit)
+        with self._sandbox if phase.runs_users_code else nullcontext():
+            course = phase.fixed or phase.course(earlier.world(stay), self.policy)
+            self.leg = Leg(self.cell, self.number, self.phase, course, self.stop)
+        clock.t, clock.stay, clock.earned, clock.earlier_regret = 0, 0, 0.0, regret
+        if phase.reset and clock.state != BETWEEN_EPISODES:
+            clock.state, clock.episodes = BETWEEN_EPISODES, clock.episodes + 1
+        self.leg.follow(earlier, regret)
+        self._arrive(self.leg.begins_with_jump)
 
     def hand_over(self) -> None:
         """Let the cell's own agent take over, with no change, to see what it must compile."""
-        self._begin_phase(self._inherit)
+        self._in_python(self._inherit)
 
-    def finish(self) -> Records:
-        """Train the phases after 0. Returns the run's record."""
+    def finish(self) -> Runs:
+        """Train the phases after 0. Returns all that is kept of the run."""
         while self.phase + 1 < len(self.cell.phases):
             self.next_phase()
             self.train_phase()
-        return self._record
+        return Runs(self._record, self._changes, self.events.kept())
 
     def fork(self, cell: Cell) -> "Run":
         """An independent copy at the end of phase 0, to go on as another cell that shares it."""
         other = copy.copy(self)
         other.cell, other._worlds_met = cell, self._worlds_met.copy()
-        other.memory, other.clock, other._streams = copy.deepcopy(
-            (self.memory, self.clock, self._streams)
+        other.memory, other.clock, other._streams, other.events = copy.deepcopy(
+            (self.memory, self.clock, self._streams, self.events)
         )
         other._record = np.zeros(1, cell.record_type)
-        for field, length in ("rows", self._filled), ("logged", self._filled), ("notes", 1):
+        for field in "rows", "goals", "logged", "notes":
+            length = 1 if field == "notes" else self._filled
             other._record[field][0, :length] = self._record[field][0, :length]
         return other
 
@@ -132,11 +149,21 @@ class Run:
         least = least_tied(max(values))
         return next((action for action, value in enumerate(values) if value >= least), 0)
 
-    def _train(self, checkpoints: Ints, rows: Records, logged: Floats) -> None:
-        evaluate = evaluation_address() if self.cell.is_evaluated else 0
+    def _train(self, checkpoints: Ints, rows: Records, goals: Floats, logged: Floats) -> None:
+        """Call the loop until it has filled every row, and do what it pauses for."""
+        clock, evaluate = self.clock[0], evaluation_address() if self.cell.is_evaluated else 0
         if evaluate and self._evaluator is IDLE:
             self._evaluator = self._new_evaluator()
-        arguments = self._arguments(checkpoints, rows, logged, evaluate)
+        clock.row, goals[:], logged[:] = 0, np.nan, np.nan
+        while True:
+            self._call_loop(self._arguments(checkpoints, rows, goals, logged, evaluate))
+            self.events.take(clock)
+            if clock.row == len(checkpoints):
+                return
+            if clock.arrived:
+                self._arrive(bool(self.leg.stays[clock.stay].jumps))
+
+    def _call_loop(self, arguments: tuple[Any, ...]) -> None:
         try:
             with self._sandbox if self.agent.is_plain else nullcontext():
                 self.loop.kernel(*arguments, compile=self.compile)
@@ -151,81 +178,69 @@ class Run:
             raise StoppedError
 
     def _arguments(
-        self, checkpoints: Ints, rows: Records, logged: Floats, evaluate: int
+        self, checkpoints: Ints, rows: Records, goals: Floats, logged: Floats, evaluate: int
     ) -> tuple[Any, ...]:
         by_steps = self.cell.protocol.schedule.unit == "steps"
         log = _logger(self.agent, self.memory, self.cell.agent.logs, logged)
         return (
-            *(self.stage.table, self.memory, self.clock, *self._streams),
-            *(by_steps, checkpoints, rows, self.stop, self._evaluator, evaluate, log),
+            *(self.leg.tables, self.leg.route, self.memory, self.events.ring, self.clock),
+            *(*self._streams, by_steps, self.agent.is_told, checkpoints, rows, goals, self.stop),
+            *(self._evaluator, evaluate, log),
         )
 
-    def _begin_phase(self, make_memory: Callable[[], None]) -> None:
-        cell = self.cell
+    def _begin_phase(self) -> None:
+        cell, self._evaluator = self.cell, IDLE
         if cell.keys.users_parts:
             on_read = partial(self._on_read, cell)
             self._sandbox = Sandbox(on_read, cell.protocol.seed, self.number, self.phase)
+        self.events.begin_phase()
+
+    def _in_python(self, make_memory: Callable[[], Any]) -> None:
+        """Give the agent the memory that its own Python code makes."""
         unroll = UNROLL.set(self.unroll)
         try:
             with self._sandbox:
-                make_memory()
+                self.memory = make_memory()
         finally:
             UNROLL.reset(unroll)
-        self._events_before, self._evaluator = self._events_in_memory(), IDLE
+        self.events.watch(self.agent, self.memory, self.clock[0])
 
-    def _start(self) -> None:
-        self.memory = self.agent.first_memory(self.task, self._streams[1])
+    def _start(self) -> Any:
+        return self.agent.first_memory(self.task, self._streams[1])
 
-    def _inherit(self) -> None:
+    def _inherit(self) -> Any:
         self.agent = self.cell.agent
-        self.memory = self.agent.inherit(self.memory, self.task)
+        return self.agent.inherit(self.memory, self.task)
 
-    def _change(self, fixed: Stage | None) -> None:
-        """Change the world, and tell the agent if that makes it another."""
-        if self.phase == 1:
-            self._inherit()
-        old = self.stage
-        self.stage = fixed or stage_of(self.cell.phases[self.phase].recipe(old.world, self.policy))
-        if self.stage.recipe.key != old.recipe.key:
-            check_same_size(old.world, self.stage.world)
-            self._tell()
+    def _arrive(self, by_jump: bool) -> None:
+        """Make room for the world now in force, and tell the agent if it came by a jump."""
+        clock, old = self.clock[0], self.task
+        clock.arrived = False
+        table, stages = self.leg.table(int(clock.stay)), self.leg.stages(int(clock.stay))
+        new = [stage for digest, stage in stages.items() if digest not in self._worlds_met]
+        self._worlds_met.update(stages)
+        self.task = task_in(table, new, old, is_mixed=len(stages) > 1)
+        if self.task != old:
+            self.memory = with_parts(self.memory, Model, lambda m: m.refitted(old, self.task))
+        if by_jump and self.agent.is_told:
+            standing = None if clock.state == BETWEEN_EPISODES else int(clock.state)
+            starts = tuple(table.starts["state"].tolist())
+            self._in_python(partial(self._told, Notice(self.task, standing, starts, table.horizon)))
 
-    def _fixed_stage(self) -> Stage:
-        stage = stage_of(self.cell.worlds.recipes[self.phase])
-        if stage.digest != self.cell.worlds.digests[self.phase]:
-            raise UserError(
-                "the world is not what it was when the command began. Either a file has changed, "
-                "or it differs each time it is built: take any seed as an option."
-            )
-        return stage
-
-    def _tell(self) -> None:
-        old, table, state = self.task, self.stage.table, int(self.clock[0].state)
-        self.task = task_in(self.stage, old, is_new=self.stage.digest not in self._worlds_met)
-        self._worlds_met.add(self.stage.digest)
-        memory = with_parts(self.memory, Model, lambda model: model.refitted(old, self.task))
-        standing = None if state == BETWEEN_EPISODES else state
-        notice = Notice(self.task, standing, tuple(table.starts.states.tolist()), table.horizon)
-        self.memory = self.agent.told(memory, notice)
-        if self.memory is None:
+    def _told(self, notice: Notice) -> Any:
+        if (memory := self.agent.told(self.memory, notice)) is None:
             raise UserError(f"{self.agent.class_name()}.told must return a memory.")
-
-    def _events_in_memory(self) -> int:
-        events = find(self.memory, Events) if self.agent.event_names else None
-        return int(events.total[0]) if events else 0
+        return memory
 
     def _new_evaluator(self) -> Evaluator:
-        stage, protocol = self.stage, self.cell.protocol
-        episodes = protocol.eval.sampled
-        evaluator = new_evaluator(stage.table, episodes, stage.optimal_return, stage.top_reward)
+        protocol = self.cell.protocol
+        evaluator = new_evaluator(self.leg.tables, protocol.eval.sampled, self.cell.worlds.goals)
         evaluator.seed[:] = stream(protocol.seed, self.number, "evaluation", self.phase)
         return evaluator
 
 
 def _logger(agent: Agent, memory: Any, names: tuple[str, ...], logged: Floats) -> Callback | None:
     """What the loop calls at each checkpoint. The agent of phase 0 may not log all the names."""
-    if names:
-        logged[:] = np.nan
 
     def log(checkpoint: int) -> int:
         for column, name in enumerate(names):

@@ -7,8 +7,8 @@ from pydantic import AfterValidator, Field, model_validator
 
 from resweep.options import Options
 from resweep.worlds.base import Places
+from resweep.worlds.timelines import LONGEST
 
-LONGEST = 10**12
 Text = str | int | float | bool
 
 
@@ -24,6 +24,9 @@ class Evaluation(Options):
         ge=1, le=LONGEST, description="Spacing of checkpoints; null for 1 episode or 100 steps."
     )
     episodes: int = Field(100, ge=1, le=10**6, description="With `eval=sampled`: how many.")
+    goals: bool | None = Field(
+        None, description="Count the episodes that end at each goal; null for small worlds alone."
+    )
 
     @property
     def sampled(self) -> int:
@@ -37,6 +40,8 @@ class PhaseOptions(Options):
     length: int | None = Field(None, ge=0, le=LONGEST, description="Null for `schedule.after`.")
     starts: Places = Field(None, description="Where training episodes start in this phase.")
     eval_starts: Places = Field(None, description="Where evaluation starts in this phase.")
+    reset: bool = Field(False, description="End the running episode as the phase begins.")
+    scored: bool = Field(True, description="False leaves the phase out of rankings.")
 
 
 class Protocol(Options):

@@ -6,7 +6,6 @@ from weakref import WeakValueDictionary
 
 from cachetools import LRUCache, cached
 
-from resweep.engine.induction import BEST, RANDOM, WORST, expected_return
 from resweep.engine.table import Table
 from resweep.worlds.base import Recipe
 from resweep.worlds.view import Scene
@@ -17,7 +16,7 @@ _LEAST = 1000  # what a tiny world counts as
 
 
 class Stage:
-    """The world of one phase."""
+    """The world that one recipe makes."""
 
     def __init__(self, recipe: Recipe) -> None:
         self.recipe, self.world = recipe, recipe.build()
@@ -39,24 +38,12 @@ class Stage:
         return bool(self.world.terminal.any())
 
     @cached_property
-    def top_reward(self) -> float:
-        return float(abs(self.world.reward).max())
+    def goals(self) -> str:
+        return self.world.goals
 
     @cached_property
     def scene(self) -> Scene:
         return self.world.view.scene()
-
-    @cached_property
-    def optimal_return(self) -> float:
-        return expected_return(self.table, BEST)
-
-    @cached_property
-    def random_return(self) -> float:
-        return expected_return(self.table, RANDOM, scale=self.optimal_return)
-
-    @cached_property
-    def worst_return(self) -> float:
-        return expected_return(self.table, WORST, scale=self.optimal_return)
 
 
 _in_use: WeakValueDictionary[str, Stage] = WeakValueDictionary()

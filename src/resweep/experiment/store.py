@@ -1,4 +1,7 @@
-"""Finished runs on disk: `runs/<cell key>/<first>-<stop>.run`, each a checksum and then records."""
+"""Finished runs on disk: `runs/<cell key>/<first>-<stop>.run`, each a checksum and then data.
+
+The data are the runs' records, then their changes, and then their events.
+"""
 
 import hashlib
 import re
@@ -11,8 +14,10 @@ from typing import Self
 
 import numpy as np
 
-from resweep.engine.records import Flags, Records
+from resweep.engine.events import EVENT
+from resweep.engine.records import Flags
 from resweep.experiment.cell import Cell
+from resweep.experiment.record import CHANGE, Runs
 from resweep.experiment.settings import Settings
 
 _NAME = re.compile(r"(\d+)-(\d+)\.run")
@@ -37,11 +42,17 @@ class Store:
     def __exit__(self, *_: object) -> None:
         shutil.rmtree(self._own, ignore_errors=True)
 
-    def save(self, cell: Cell, first: int, records: list[Records], *, keep: bool = True) -> None:
+    def save(self, cell: Cell, first: int, runs: list[Runs], *, keep: bool = True) -> None:
         """Store consecutive runs; with `keep` false, for this command alone."""
-        entry = self._folders(cell)[-1 if keep else 0] / f"{first}-{first + len(records)}.run"
+        entry = self._folders(cell)[-1 if keep else 0] / f"{first}-{first + len(runs)}.run"
         entry.parent.mkdir(parents=True, exist_ok=True)
-        body = b"".join(record.tobytes() for record in records)
+        body = b"".join(
+            [
+                *(run.records.tobytes() for run in runs),
+                *(run.changes for run in runs),
+                *(run.events for run in runs),
+            ]
+        )
         partial = entry.with_name(f"{uuid.uuid4().hex}.part")
         try:
             partial.write_bytes(_checksum(entry, body) + body)
@@ -52,17 +63,28 @@ class Store:
     def finished(self, cell: Cell) -> Flags:
         """Which of the cell's runs are here and undamaged."""
         have = np.zeros(cell.runs, np.bool_)
-        for first, records in self._entries(cell):
-            have[first : first + len(records)] = True
+        for first, stop, _ in self._entries(cell):
+            have[first:stop] = True
         return have
 
-    def load(self, cell: Cell) -> Records | None:
-        """A record for each run, or None if any is missing."""
-        size = cell.record_type.itemsize
-        whole, have = np.empty((cell.runs, size), np.uint8), np.zeros(cell.runs, np.bool_)
-        for first, records in self._entries(cell):
-            whole[first : first + len(records)], have[first : first + len(records)] = records, True
-        return whole.view(cell.record_type)[:, 0] if have.all() else None
+    def load(self, cell: Cell) -> Runs | None:
+        """All of the cell's runs, or None if any is missing."""
+        kind = cell.record_type
+        whole, done = np.empty((cell.runs, kind.itemsize), np.uint8), 0
+        changes, events = bytearray(), bytearray()
+        for first, stop, data in self._entries(cell):
+            if not first <= done < min(stop, cell.runs):
+                continue  # entries may overlap
+            size, wanted = (stop - first) * kind.itemsize, slice(done - first, cell.runs - first)
+            records = np.frombuffer(data[:size], np.uint8).reshape(-1, kind.itemsize)
+            whole[done:stop], notes = records[wanted], records.view(kind)["notes"][:, 0]
+            for into, count, each in (changes, "changes", CHANGE), (events, "events_kept", EVENT):
+                sizes = notes[count].sum(axis=1) * each.itemsize
+                start = size + sizes[: wanted.start].sum()
+                into += data[start : start + sizes[wanted].sum()]
+                size += sizes.sum()
+            done = stop
+        return Runs(whole.view(kind)[:, 0], changes, events) if done >= cell.runs else None  # type: ignore[arg-type]
 
     def files(self) -> list[Path]:
         """The store's own files, and nothing else that lies in its folder."""
@@ -84,17 +106,15 @@ class Store:
         lasting = self._compiled and not cell.keys.doubt
         return [self._own / cell.key, *[self.root / cell.key] * lasting]
 
-    def _entries(self, cell: Cell) -> Iterator[tuple[int, Records]]:
-        """The first run of each entry, and a row of bytes for each of its runs."""
-        for entry in (each for folder in self._folders(cell) for each in folder.glob("*.run")):
-            name = _NAME.fullmatch(entry.name)
-            if not name or (first := int(name[1])) >= cell.runs:
-                continue
+    def _entries(self, cell: Cell) -> Iterator[tuple[int, int, memoryview]]:
+        """Each undamaged entry's first run, the run after its last, and its data; in order."""
+        files = (file for folder in self._folders(cell) for file in folder.glob("*.run"))
+        named = ((_NAME.fullmatch(file.name), file) for file in files)
+        for first, stop, entry in sorted((int(n[1]), int(n[2]), file) for n, file in named if n):
             with suppress(OSError):  # unreadable is damaged: the runs are computed again
-                data = memoryview(entry.read_bytes())
+                data = memoryview(entry.read_bytes() if first < cell.runs else b"")
                 if data[:_CHECKSUM] == _checksum(entry, data[_CHECKSUM:]):
-                    body = np.frombuffer(data[_CHECKSUM:], np.uint8)
-                    yield first, body.reshape(-1, cell.record_type.itemsize)[: cell.runs - first]
+                    yield first, stop, data[_CHECKSUM:]
 
 
 def _checksum(entry: Path, body: bytes | memoryview) -> bytes:

@@ -4,20 +4,29 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from resweep.agents.base import Task
+from resweep.engine.table import Table
 from resweep.errors import UserError
+from resweep.experiment.course import Course
 from resweep.experiment.phases import Phase
+from resweep.experiment.settings import Protocol
 from resweep.experiment.stage import Stage, stage_of
 from resweep.worlds.base import Recipe
 from resweep.worlds.view import Scene
 from resweep.worlds.world import MAX_OUTCOMES, World
 
 MAX_OUTCOMES_IN_ALL = 3 * MAX_OUTCOMES
+_SMALL = 200
+"""In worlds of up to so many states, the episodes that end at each goal are counted unasked."""
 
 
 class Survey(NamedTuple):
-    """The lists go by phase. For a change that looks at the policy, they hold one possibility."""
+    """For a change that looks at the policy, it holds one possibility."""
 
+    courses: list[Course]
+    numbers: list[tuple[int, ...]]
+    """By phase: what the results call the worlds of its recipes. They index the next four lists."""
     recipes: list[Recipe]
+    names: list[str]
     scenes: list[Scene]
     digests: list[str]
     sizes: dict[str, int]
@@ -25,48 +34,87 @@ class Survey(NamedTuple):
     task: Task
     """In phase 0."""
     can_end: bool
+    goals: str
+    """The symbols of the goals that episodes are counted at."""
 
 
-def survey(phases: Sequence[Phase]) -> tuple[Survey, list[Stage]]:
+def survey(phases: Sequence[Phase], protocol: Protocol) -> tuple[Survey, list[Stage]]:
     first = stage_of(Recipe(phases[0].env))
-    stages, sizes = [first], {first.digest: first.world.prob.size}
-    for phase in phases[1:]:
-        stages.append(stage_of(phase.recipe(stages[-1].world, lambda state: 0)))
-        check_same_size(first.world, stages[-1].world)
-        sizes[stages[-1].digest] = stages[-1].world.prob.size
-        if sum(sizes.values()) > MAX_OUTCOMES_IN_ALL:
-            raise UserError(
-                f"the worlds of the phases have over {MAX_OUTCOMES_IN_ALL:,} outcomes in all, "
-                "which is the limit. Use fewer distinct changes, or a smaller world."
+    courses: list[Course] = []
+    stages: list[Stage] = []
+    numbers, names = [], []
+    known: dict[object, int] = {}
+    sizes: dict[str, int] = {}
+    for place, phase in enumerate(phases):
+        courses.append(phase.fixed or phase.course(courses[-1].world(0), lambda state: 0))
+        own = []
+        course = courses[-1]
+        for recipe, name, where in zip(course.recipes, course.names, course.keys, strict=True):
+            # What a run chooses in one phase may not be what it chooses in another.
+            key = (
+                recipe.key if phase.fixed or recipe.key == first.recipe.key else (recipe.key, place)
             )
+            if key not in known:
+                known[key] = len(stages)
+                names.append(name)
+                stages.append(stage_of(recipe))
+                check_same_size(first.world, stages[-1].world, where or phase.key)
+                sizes[stages[-1].digest] = stages[-1].world.prob.size
+                _check_total(sizes)
+            own.append(known[key])
+        numbers.append(tuple(own))
     found = Survey(
+        courses,
+        numbers,
         [stage.recipe for stage in stages],
+        names,
         [stage.scene for stage in stages],
         [stage.digest for stage in stages],
         sizes,
-        task_in(first),
+        task_in(first.world, [first]),
         first.can_end,
+        _goals_to_count(stages, protocol),
     )
     return found, stages
 
 
-def task_in(stage: Stage, earlier: Task | None = None, is_new: bool = True) -> Task:
-    """The task in this world, for an agent that has had the `earlier` one."""
-    world = stage.world
-    return Task(
-        world.n_states,
-        world.n_actions,
-        n_outcomes=(earlier.n_outcomes if earlier else 0) + is_new * world.prob.size,
-        stochastic=stage.stochastic or bool(earlier and earlier.stochastic),
+def task_in(
+    world: World | Table, met: Sequence[Stage], earlier: Task | None = None, is_mixed: bool = False
+) -> Task:
+    """The task in this world, for an agent that has had the `earlier` one and now meets these."""
+    earlier = earlier or Task(world.n_states, world.n_actions, 0, False)
+    return earlier._replace(
+        n_outcomes=earlier.n_outcomes + sum(stage.world.prob.size for stage in met),
+        stochastic=earlier.stochastic or is_mixed or any(stage.stochastic for stage in met),
+        noisy=earlier.noisy or any(stage.world.reward_noise > 0 for stage in met),
         horizon=int(world.horizon),
         discount=float(world.discount),
     )
 
 
-def check_same_size(old: World, new: World) -> None:
+def check_same_size(old: World, new: World, key: str) -> None:
     sizes = [
         "{} states on a {} by {} grid and {} actions".format(w.n_states, *w.view.shape, w.n_actions)
         for w in (old, new)
     ]
     if sizes[0] != sizes[1]:
-        raise UserError(f"a change must keep the world's size: {sizes[0]} became {sizes[1]}.")
+        raise UserError(f"{key} must keep the world's size: {sizes[0]} became {sizes[1]}.")
+
+
+def _check_total(sizes: dict[str, int]) -> None:
+    if sum(sizes.values()) > MAX_OUTCOMES_IN_ALL:
+        raise UserError(
+            f"the worlds that `change` makes have over {MAX_OUTCOMES_IN_ALL:,} outcomes in all, "
+            "which is the limit. Use fewer distinct changes, or a smaller world."
+        )
+
+
+def _goals_to_count(stages: list[Stage], protocol: Protocol) -> str:
+    asked, mode = protocol.eval.goals, protocol.eval.mode
+    unasked = asked is None and mode == "exact" and stages[0].world.n_states <= _SMALL
+    if mode == "none" or not (asked or unasked):
+        return ""
+    goals = "".join(sorted({goal for stage in stages for goal in stage.goals}))
+    if asked and not goals:
+        raise UserError("eval.goals: this world's view draws no goal that an episode ends at.")
+    return goals if asked or len(goals) > 1 else ""

@@ -8,12 +8,13 @@ from collections import defaultdict
 import numpy as np
 from tqdm import tqdm
 
-from resweep.engine.records import Records
 from resweep.errors import UserError, describe, users_lines
 from resweep.experiment.blocks import Block
 from resweep.experiment.cell import Cell
 from resweep.experiment.identity import code_digest, stamp_of
-from resweep.experiment.run import Run, StoppedError
+from resweep.experiment.itinerary import StoppedError
+from resweep.experiment.record import Runs
+from resweep.experiment.run import Run
 from resweep.experiment.sandbox import OUTSIDE
 from resweep.experiment.stage import hold, stage_of
 from resweep.experiment.store import Store
@@ -47,7 +48,7 @@ class Trainer:
         return total
 
     def work(self, block: Block) -> None:
-        unsaved: dict[Cell, list[Records]] = defaultdict(list)
+        unsaved: dict[Cell, list[Runs]] = defaultdict(list)
         first, saved_at = block.runs.start, time.monotonic()
         hold([stage_of(recipe) for cell in block.cells for recipe in cell.worlds.recipes])
         for cell in block.cells:
@@ -63,7 +64,7 @@ class Trainer:
             self._running.pop(id(block), None)
             self._save(unsaved, first)
 
-    def _run(self, block: Block, number: int, unsaved: dict[Cell, list[Records]]) -> None:
+    def _run(self, block: Block, number: int, unsaved: dict[Cell, list[Runs]]) -> None:
         """Train phase 0 once, then go on from it as each cell."""
         cells = [cell for cell in block.cells if cell.key not in self.failures]
         if not cells:
@@ -122,7 +123,7 @@ class Trainer:
             self.doubt = f"the code of {cell.name} {reason}"
             note_uncached(self.doubt)
 
-    def _save(self, unsaved: dict[Cell, list[Records]], first: int) -> None:
+    def _save(self, unsaved: dict[Cell, list[Runs]], first: int) -> None:
         while unsaved:
             cell, records = unsaved.popitem()
             if records:

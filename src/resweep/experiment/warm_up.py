@@ -4,13 +4,12 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from resweep.engine.compiler import Kernel
-from resweep.engine.evaluation import EVALUATION, ONE_STATE, evaluation_address
-from resweep.engine.induction import expected_return
+from resweep.engine.evaluation import EVALUATION, evaluation_address
 from resweep.experiment.blocks import Block
 from resweep.experiment.run import Run
 
 _ENGINE = Block((), range(0))
-"""Stands for the solver and the evaluator, which all agents share."""
+"""Stands for the evaluator, which all agents share."""
 _ENGINE_SIZE = 10_000
 
 
@@ -36,7 +35,6 @@ def uncompiled(blocks: list[Block]) -> list[Block]:
 
 def warm_up(block: Block) -> None:
     if not block.cells:
-        expected_return(ONE_STATE)
         evaluation_address()
         return
     with suppress(Exception, SystemExit):  # its runs will fail too, and say why

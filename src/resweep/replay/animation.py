@@ -10,6 +10,9 @@ from resweep.analysis.pictures.scenes import draw_scene, image_of, plain_text
 from resweep.replay.drawing import BLUE, RED, draw_route, route_steps, value_range, when
 from resweep.replay.trace import Trace
 
+MANY_EVENTS = 10
+"""More than so many are drawn as ticks."""
+
 
 def save_animation(trace: Trace, file: Path) -> None:
     """The route on the left; on the right, the run's curve so far."""
@@ -51,13 +54,25 @@ def _draw_curve(axes: Axes, trace: Trace) -> tuple[np.ndarray, np.ndarray]:
     ys = (rows["eval_return"] if evaluated else rows["reward"] - rows["reward"][0]).to_numpy()
     axes.plot(ts, ys, color="#DDDDDD")
     if evaluated:
-        axes.axhline(rows["optimal_return"][0], color="black", linestyle=":", linewidth=1)
+        axes.step(ts, rows["optimal_return"], "k:", where="post", linewidth=1)
+    if trace.moments[-1].in_force:
+        _draw_timeline(axes, trace)
     events = [event for event in trace.events if event.phase == rows["phase"][0]]
-    for event in events:
-        axes.axvline(event.t, color=RED, linewidth=1)
     if events:
+        height = 1 if len(events) <= MANY_EVENTS else 0.05
+        along = axes.get_xaxis_transform()
+        axes.vlines([event.t for event in events], 1 - height, 1, RED, linewidth=1, transform=along)
         axes.set_title(plain_text(f"red: {events[0].name}"), size=9, color=RED)
     name = "return of the greedy policy" if evaluated else "training reward"
     axes.set(xlabel=trace.cell.protocol.schedule.unit, ylabel=name)
     axes.spines[["top", "right"]].set_visible(False)
     return ts, ys
+
+
+def _draw_timeline(axes: Axes, trace: Trace) -> None:
+    """Behind the curve: every other stay is shaded, and drift fills it from below."""
+    ts, along = trace.rows["t"].to_numpy(), axes.get_xaxis_transform()
+    shading = {"color": "#E69F00", "alpha": 0.15, "linewidth": 0, "transform": along}
+    edges = np.array([0, *trace.jumps, ts[-1]])
+    axes.fill_between(edges, np.arange(len(edges)) % 2, step="post", **shading)  # type: ignore[arg-type]
+    axes.fill_between(ts, trace.rows["drift"].to_numpy(), **shading)  # type: ignore[arg-type]

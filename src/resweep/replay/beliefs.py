@@ -15,6 +15,8 @@ from resweep.worlds.world import World
 WRONG = 0.5
 """A pair's model is wrong when it shares less than this of its probability with the world."""
 LONGEST_ROUTE = 10_000
+_NOISE_ALLOWED = 3
+"""A reward within so many standard deviations of the mean is not wrong."""
 
 
 class Move(NamedTuple):
@@ -30,6 +32,8 @@ class Beliefs(NamedTuple):
     t: int
     world: World
     eval_return: float
+    in_force: str
+    """Which world that is, if the phase has several."""
     route: list[Move]
     """Greedy, through the likeliest outcomes, until it ends or meets itself."""
     values: Floats | None
@@ -43,7 +47,7 @@ class Beliefs(NamedTuple):
 
 
 def read_beliefs(run: Run, t: int, eval_return: float, earlier_q: Floats | None) -> Beliefs:
-    world = run.stage.world
+    world, stay = run.world, run.leg.stays[run.clock[0].stay]
     model, queue, q = find(run.agent.shown(run.memory), Model), find(run.memory, Queue), q_of(run)
 
     def expected(pair: Any, value: float = np.nan) -> Move:
@@ -60,7 +64,8 @@ def read_beliefs(run: Run, t: int, eval_return: float, earlier_q: Floats | None)
         t,
         world,
         eval_return,
-        route=_route(run),
+        route=_route(run, world),
+        in_force=_in_force(run, int(stay.world), float(stay.drift)),
         values=_values(run) if world.view.is_grid_of(world.n_states) else None,
         wrong=None if model is None else [expected(pair) for pair in wrong_pairs(model, world)],
         swept=[expected(pair, moved[pair]) for pair in np.flatnonzero(moved)],
@@ -83,7 +88,7 @@ def wrong_pairs(model: Model, world: World) -> Ints:
     at = np.divmod(edges["pair"], world.n_actions)
     same = (world.next[at] == edges["next"][:, None]) & (world.prob[at] > 0)
     same &= world.terminal[at] == (edges["discount"] == 0)[:, None]
-    slack = 1e-9 * abs(edges["reward"])
+    slack = 1e-9 * abs(edges["reward"]) + _NOISE_ALLOWED * world.reward_noise
     least = np.where(same, world.reward[at], np.inf).min(axis=1) - slack
     most = np.where(same, world.reward[at], -np.inf).max(axis=1) + slack
     true = (
@@ -94,8 +99,16 @@ def wrong_pairs(model: Model, world: World) -> Ints:
     return known[shared[known] < WRONG]
 
 
-def _route(run: Run) -> list[Move]:
-    world, route = run.stage.world, dict[int, Move]()
+def _in_force(run: Run, world: int, drift: float) -> str:
+    course, names = run.leg.course, run.cell.worlds.names
+    if not course.branches:
+        return ""
+    wandered = ", with rewards that have wandered" * bool(run.leg.route.shifts.any())
+    return names[world] + (f", {drift:.0%} drifted" if drift else "") + wandered
+
+
+def _route(run: Run, world: World) -> list[Move]:
+    route: dict[int, Move] = {}
     state = int(world.evaluated_from.argmax())
     while state not in route and len(route) < min(world.horizon, LONGEST_ROUTE):
         action = run.policy(state)

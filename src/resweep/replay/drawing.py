@@ -21,6 +21,8 @@ def when(trace: Trace, beliefs: Beliefs) -> str:
     if beliefs.phase != trace.rows["phase"][0]:
         return "before the change"
     unit = trace.cell.protocol.schedule.unit.removesuffix("s" * (beliefs.t == 1))
+    if beliefs.in_force:
+        return f"after {beliefs.t:,} {unit} ({beliefs.in_force})"
     return f"{beliefs.t:,} {unit} {'after the change' if beliefs.phase else 'from the start'}"
 
 
@@ -34,7 +36,7 @@ def draw_beliefs(trace: Trace) -> Figure:
     for part, beliefs in zip(parts, trace.moments, strict=True):
         route, wrong, swept = part.subplots(1, 3, gridspec_kw=margins)
         part.suptitle(
-            when(trace, beliefs) + _returned(beliefs),
+            plain_text(when(trace, beliefs)) + _returned(beliefs),
             x=0.01,
             y=0.97,
             ha="left",
@@ -74,7 +76,7 @@ def draw_steps(trace: Trace, beliefs: Beliefs) -> Figure:
     title = (
         f"The greedy route {when(trace, beliefs)}{_returned(beliefs)}. In red: the model is wrong."
     )
-    figure.suptitle(title, x=0.01, y=1 - 0.05 / rows, ha="left", size=11)
+    figure.suptitle(plain_text(title), x=0.01, y=1 - 0.05 / rows, ha="left", size=11)
     return figure
 
 

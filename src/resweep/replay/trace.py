@@ -2,13 +2,12 @@
 
 import math
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
-from resweep.agents.parts import find
-from resweep.agents.parts.events import Events
 from resweep.analysis.results import Results
 from resweep.errors import UserError
 from resweep.experiment.cell import Cell, name_of
@@ -31,7 +30,7 @@ class Event(NamedTuple):
     name: str
     move: Move
     usual: Move
-    """The likeliest outcome of that action in the phase before."""
+    """The likeliest outcome of that action before the latest change."""
 
 
 class Trace(NamedTuple):
@@ -43,6 +42,8 @@ class Trace(NamedTuple):
     """The end of the phase before, if there is one, and the chosen times."""
     film: list[Beliefs]
     events: list[Event]
+    jumps: list[int]
+    """When the world jumped, after the phase began."""
 
 
 def pick_cell(manifest: Manifest, filters: Sequence[str]) -> int:
@@ -73,18 +74,27 @@ def trace_run(
     if not 0 <= phase < len(entry.phases):
         raise UserError(f"--phase must be from 0 to {len(entry.phases) - 1}.")
     length = entry.phases[phase].length
-    chosen = set(at or _telling_times(stored.filter(phase=phase)))
+    jumps = (
+        results.cell_changes.of_cell(index)
+        .filter(pl.col("t") > 0, run=number, phase=phase)["t"]
+        .to_list()
+    )
+    gradual = entry.phases[phase].gradual
+    chosen = set(
+        at or _moving_times(jumps, length, gradual) or _telling_times(stored.filter(phase=phase))
+    )
     if min(chosen) < 0 or max(chosen) > length or len(chosen) > MOST_MOMENTS:
         raise UserError(f"--at takes up to {MOST_MOMENTS} times from 0 to {length}.")
     plan = results.manifest.plan(folders, only=index)
     with searching(plan.code_folders):
         run = Run(plan.cells[0], number, compile=plan.settings.compile)
-        grid = run.stage.world.view.is_grid_of(run.task.n_states)
-        filmed = np.linspace(0, 1, FILM_FRAMES if grid else 0) ** 2 * length  # denser early on
+        grid = run.world.view.is_grid_of(run.task.n_states)
+        bunching = 1 if jumps or gradual else 2  # most happens just after a lone change
+        filmed = np.linspace(0, 1, FILM_FRAMES if grid else 0) ** bunching * length
         film: list[Beliefs] = []
         events: list[Event] = []
         for now, options in enumerate(run.cell.phases):
-            before = run.stage.world
+            before = run.world
             if now:
                 run.next_phase()
             pauses = {
@@ -93,9 +103,16 @@ def trace_run(
             }
             rows = stored.filter(phase=now)
             film += _replay_phase(run, pauses.get(now, set()), rows)
-            events += _new_events(run, before, rows)
+            events += _new_events(run, before)
     moments = [each for each in film if each.phase != phase or each.t in chosen]
-    return Trace(run.cell, number, stored.filter(phase=phase), moments, film, events)
+    return Trace(run.cell, number, stored.filter(phase=phase), moments, film, events, jumps)
+
+
+def _moving_times(jumps: list[int], length: int, gradual: bool) -> list[int]:
+    """Just after the first jump and the last, and the ends of those stays; or the quarters."""
+    if jumps:
+        return [jumps[0], [*jumps, length + 1][1] - 1, jumps[-1], length]
+    return [length * quarter // 4 for quarter in range(1, 5)] if gradual else []
 
 
 def _telling_times(rows: pl.DataFrame) -> list[int]:
@@ -123,6 +140,7 @@ def _replay_phase(run: Run, pauses: set[int], stored: pl.DataFrame) -> list[Beli
         earlier_q = q_of(run)
     rows = np.concatenate(parts)[np.isin(times, checkpoints)]
     compared = (name for name in rows.dtype.names or () if name in stored.columns)
+    compared = (name for name in compared if name == "eval_return" or stored[name].count())
     if not all(
         np.allclose(rows[name], stored[name].to_numpy(), rtol=1e-9, atol=0, equal_nan=True)
         for name in compared
@@ -134,14 +152,12 @@ def _replay_phase(run: Run, pauses: set[int], stored: pl.DataFrame) -> list[Beli
     return beliefs
 
 
-def _new_events(run: Run, before: World, rows: pl.DataFrame) -> list[Event]:
-    log, found = find(run.memory, Events), []
-    by_steps = run.cell.protocol.schedule.unit == "steps"
-    for entry in log.entries[log.total[0] - run.n_events : log.total[0]] if log else ():
-        _, kind, state, action, after, reward = entry.item()
-        time, names = int(entry.time), run.agent.event_names
-        t = time - rows["steps"][0] if by_steps else rows.filter(pl.col("steps") >= time)["t"][0]
-        name = names[kind] if 0 <= kind < len(names) else f"event {kind}"
+def _new_events(run: Run, before: World) -> list[Event]:
+    found, jumps = [], run.leg.itinerary.jumps
+    world_of, jumped_at = lru_cache(1)(run.leg.world), run.leg.stays["t"][jumps]
+    for time, kind, state, action, after, reward, t in run.events.of_phase().tolist():
+        latest = int(jumps[jumped_at.searchsorted(t) - 1])
+        usual = likeliest_move(world_of(latest - 1) if latest else before, state, action)
         move = Move(state, action, after, reward)
-        found.append(Event(run.phase, t, time, name, move, likeliest_move(before, state, action)))
+        found.append(Event(run.phase, t, time, run.agent.event_name(kind), move, usual))
     return found

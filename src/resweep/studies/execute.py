@@ -48,8 +48,8 @@ def stored_frames(store: Store, plan: Plan, failures: Failures) -> Iterator[Fram
 
 def gather(store: Store, plan: Plan, failures: Failures) -> Results:
     failures = dict(failures)
-    rows, notes = keep(stored_frames(store, plan, failures))
-    return Results(Manifest.of(plan, failures), rows, notes)
+    frames = keep(stored_frames(store, plan, failures))
+    return Results(Manifest.of(plan, failures), *frames)
 
 
 def execute(plan: Plan, compute: Compute = compute_here) -> Results:

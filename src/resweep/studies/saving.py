@@ -14,7 +14,7 @@ from resweep.experiment.manifest import Manifest
 from resweep.experiment.plan import Plan
 from resweep.files import MANIFEST, Output, claim
 
-DATA = (MANIFEST, "curves.parquet", "runs.parquet")
+DATA = (MANIFEST, "curves.parquet", "runs.parquet", "changes.parquet", "events.parquet")
 """The files from which a folder's results are read."""
 
 

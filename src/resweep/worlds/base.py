@@ -1,9 +1,10 @@
 """What an env and a change are, and how the two make a world."""
 
+import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, Any, ClassVar, Literal
 
 import numpy as np
 from pydantic import Field
@@ -15,8 +16,10 @@ from resweep.worlds.world import World
 
 Policy = Callable[[int], int]
 """An agent's greedy action in a state; the lowest, on ties."""
-Places = Annotated[list[int | tuple[int, int]], Field(min_length=1)] | None
+Places = Annotated[list[int | tuple[int, int]], Field(min_length=1)] | Literal["anywhere"] | None
 Reward = Annotated[float, Field(ge=-1e12, le=1e12)]
+_OPEN = ".S^>V<"
+"""The tiles that an agent can stand on."""
 
 
 class Env(Options):
@@ -26,6 +29,15 @@ class Env(Options):
         None, ge=1, le=10**12, description="Most steps in an episode; null for the world's own."
     )
     failure_prob: float = Field(0, ge=0, le=1, description="Chance that an action does nothing.")
+    random_action: float = Field(
+        0, ge=0, le=1, description="Chance that an action is replaced by a uniformly random one."
+    )
+    reward_noise: float = Field(
+        0, ge=0, le=1e12, description="Standard deviation of Gaussian noise on each reward."
+    )
+    discount: float | None = Field(
+        None, gt=0, le=1, description="The discount of evaluation; null for the world's own."
+    )
     starts: Places = Field(
         None, description="Other starts for training: [row, column] cells or state numbers."
     )
@@ -33,12 +45,29 @@ class Env(Options):
         None, description="Other starts for evaluation; null for training's."
     )
 
+    own_options: ClassVar[frozenset[str]] = frozenset()
+    """Those of the options that a subclass declares again: it applies them itself."""
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        declared = inspect.get_annotations(cls).keys()
+        cls.own_options |= declared & {"random_action", "reward_noise", "discount"}
+
     def build(self) -> World:
-        """The world, before the four options above are applied to it."""
+        """The world, before the options above are applied to it."""
         raise NotImplementedError(f"{type(self).__name__} needs a `build` method")
 
 
-class Change(Options):
+class Alteration(Options):
+    """What a config's `change` names: one `Change`, or a timeline that moves among several."""
+
+    @classmethod
+    def fits(cls, env: Env) -> bool:
+        """Whether the change means anything in this env."""
+        return True
+
+
+class Change(Alteration):
     """Subclass this and write `apply`, `settings` or both. As it stands it changes nothing."""
 
     edits_table: ClassVar[bool] = False
@@ -49,11 +78,6 @@ class Change(Options):
         super().__init_subclass__(**options)
         cls.edits_table = cls.apply is not Change.apply
         cls.looks_at_policy = cls.choose is not Change.choose
-
-    @classmethod
-    def fits(cls, env: Env) -> bool:
-        """Whether the change means anything in this env."""
-        return True
 
     def choose(self, world: World, policy: Policy) -> "Change":
         """The change that one run meets, given its agent's policy in the world that is ending."""
@@ -102,6 +126,13 @@ class Recipe:
         """Apply those of every env's options whose turn it is."""
         env, late = self.env, dict(self.late)
         due = {name for name in Env.model_fields if late.get(name, 0) == edits_done}
+        due -= env.own_options
+        if "random_action" in due and env.random_action:
+            world = world.erring(env.random_action)
+        if "reward_noise" in due and env.reward_noise:
+            world = world.replace(reward_noise=env.reward_noise)
+        if "discount" in due and env.discount:
+            world = world.replace(discount=env.discount)
         if env.failure_prob and "failure_prob" in due:
             world = world.failing(env.failure_prob)
         if env.horizon and "horizon" in due:
@@ -119,9 +150,12 @@ def _checked(world: object, maker: Options, method: str) -> World:
     return world
 
 
-def _spread(world: World, places: list[int | tuple[int, int]], key: str) -> Floats:
+def _spread(world: World, places: Places, key: str) -> Floats:
     """Equal chances over the given cells or states."""
     weights, (rows, columns) = np.zeros(world.n_states), world.view.shape
+    if not isinstance(places, list):
+        tiles = world.view.tiles
+        places = [(r, c) for r, c in np.ndindex(rows, columns) if tiles[r][c] in _OPEN]
     for place in places:
         if not isinstance(place, int) and not (0 <= place[0] < rows and 0 <= place[1] < columns):
             raise UserError(f"{key}: {list(place)} is outside the {rows} by {columns} grid.")
@@ -129,7 +163,7 @@ def _spread(world: World, places: list[int | tuple[int, int]], key: str) -> Floa
         if not 0 <= state < world.n_states:
             raise UserError(f"{key}: the states are 0 to {world.n_states - 1}, not {state}.")
         row, column = world.view.cell(state)
-        if world.view.tiles[row][column] not in ".S^>V<":
+        if world.view.tiles[row][column] not in _OPEN:
             raise UserError(f"{key}: [{row}, {column}] is a wall, a pit or a goal.")
         weights[state] += 1 / len(places)
     return weights

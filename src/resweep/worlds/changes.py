@@ -15,13 +15,15 @@ class NoChange(Change):
 
 
 class ScaleRewards(Change):
-    """Multiplies every reward."""
+    """Multiplies every reward, and its noise."""
 
     factor: Reward = Field(description="What every reward is multiplied by.")
 
     def apply(self, world: World) -> World:
         return world.replace(
-            reward=world.reward * self.factor, idle_reward=world.idle_reward * self.factor
+            reward=world.reward * self.factor,
+            idle_reward=world.idle_reward * self.factor,
+            reward_noise=world.reward_noise * abs(self.factor),
         )
 
 

@@ -15,6 +15,7 @@ from resweep.worlds.world import World, check_size
 
 ACTIONS = ("north", "east", "south", "west")
 STEPS_PER_FREE_CELL = 1000
+DISCOUNT = 0.95
 
 
 class Maze(Env):
@@ -30,7 +31,6 @@ class Maze(Env):
     step_cost: float = Field(ge=0, le=1e12, description="Taken off the reward of every step.")
     slip: float = Field(ge=0, le=1, description="Chance of moving at a right angle, either way.")
     scale: int = Field(ge=1, le=10_000, description="Each cell is split `scale` by `scale`.")
-    discount: float = Field(gt=0, le=1, description="The discount of evaluation.")
 
     @field_validator("goals", mode="before")
     @classmethod
@@ -83,7 +83,7 @@ class Maze(Env):
             horizon=STEPS_PER_FREE_CELL * int((cells != WALL).sum()),
             view=View(tuple(grid.view(f"U{grid.shape[1]}").ravel().tolist())),
             action_names=ACTIONS,
-            discount=self.discount,
+            discount=DISCOUNT,
             idle_reward=0.0 - self.step_cost,
         )
 

@@ -33,7 +33,7 @@ class RandomMaze(Env):
         grid[-1, 0], grid[0, -1] = START, "G"
         plain = {"moved_map": None, "pit_reward": 0, "pit_ends": True, "step_cost": 0, "scale": 1}
         drawn = {"map": "\n".join(map("".join, grid)), "goals": {"G": 1}, "slip": self.slip}
-        return Maze.parse({**plain, **drawn, "discount": 0.95}, "env").build()
+        return Maze.parse(plain | drawn, "env").build()
 
     def _redraw(self, walls: Flags, share: float, draws: random.Random) -> Flags:
         """Draw a share of the cells again, until the corners are joined."""

@@ -1,10 +1,12 @@
 """How a world looks: plain data that figures, replays and Gymnasium's `render` all draw."""
 
 import math
+import string
 from dataclasses import dataclass
 from typing import NamedTuple
 
 Cell = tuple[int, int]
+GOAL_SYMBOLS = "".join(c for c in string.ascii_uppercase + string.digits if c not in "SPV")
 
 
 class Scene(NamedTuple):

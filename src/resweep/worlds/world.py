@@ -9,14 +9,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from resweep.engine.records import Flags, Floats
-from resweep.engine.table import OUTCOME, Table, starts_from
+from resweep.engine.table import OUTCOME, PART, Table, starts_from
+from resweep.engine.tables import weighted_mean
 from resweep.errors import UserError
-from resweep.worlds.view import View
+from resweep.worlds.view import GOAL_SYMBOLS, View
 
 MAX_STATES = 2_000_000
 MAX_ACTIONS = 256
 MAX_OUTCOMES = 40_000_000
 MAX_UNDISCOUNTED_HORIZON = 1_000_000
+_ARRAYS = ("prob", "next", "reward", "terminal")
 
 Outcome = tuple[float, int, float, bool]
 """Probability, next state, reward, and whether the episode terminates: Gymnasium's order."""
@@ -52,6 +54,8 @@ class World:
     eval_start: Floats | None = None
     idle_reward: float = 0.0
     """What a failed or disabled action pays."""
+    reward_noise: float = 0.0
+    """The standard deviation of the Gaussian noise on each reward."""
 
     @classmethod
     def from_outcomes(
@@ -92,7 +96,7 @@ class World:
     def stochastic(self) -> bool:
         """Whether any pair has two different outcomes."""
         likeliest = self.prob.argmax(axis=2, keepdims=True)
-        return any(
+        return self.reward_noise > 0 or any(
             np.any((array != np.take_along_axis(array, likeliest, 2)) & (self.prob > 0))
             for array in (self.next, self.reward, self.terminal)
         )
@@ -119,6 +123,33 @@ class World:
         both["prob"][..., :-1] *= 1 - chance
         both["prob"][..., -1] = chance
         return self.replace(**both)
+
+    def erring(self, chance: float) -> "World":
+        """This world, except that any action may be replaced by a uniformly random one."""
+        n_states, n_actions, width = self.prob.shape
+        check_size(n_states, n_actions, n_actions * width, "with env.random_action, the world")
+        shape = n_states, n_actions, n_actions * width
+        every = {
+            field: np.broadcast_to(getattr(self, field).reshape(n_states, 1, -1), shape)
+            for field in _ARRAYS
+        }
+        taken = chance / n_actions + (1 - chance) * np.eye(n_actions)
+        return self.replace(**every | {"prob": every["prob"] * taken.repeat(width, axis=1)})
+
+    @staticmethod
+    def mixed(worlds: Sequence["World"], weights: Sequence[float]) -> "World":
+        """The world whose steps are drawn from these. It looks like the likeliest of them."""
+        if len(worlds) == 1:
+            return worlds[0]
+        scaled = [w.replace(prob=w.prob * each) for w, each in zip(worlds, weights, strict=True)]
+        return worlds[int(np.argmax(weights))].replace(
+            **{k: np.concatenate([getattr(w, k) for w in scaled], axis=2) for k in _ARRAYS},
+            start=np.dot(weights, [w.start for w in worlds]),
+            eval_start=np.dot(weights, [w.evaluated_from for w in worlds]),
+            horizon=round(weighted_mean([w.horizon for w in worlds], weights)),
+            discount=weighted_mean([w.discount for w in worlds], weights),
+            reward_noise=weighted_mean([w.reward_noise**2 for w in worlds], weights) ** 0.5,
+        )
 
     def checked(self) -> "World":
         """Hold the world to its contract, which compiled code relies on, and make it read-only."""
@@ -152,6 +183,8 @@ class World:
                 )
         if self.horizon < 1 or not 0 < self.discount <= 1:
             raise UserError("the horizon must be at least 1, and the discount in (0, 1].")
+        if not 0 <= self.reward_noise < 1e30:
+            raise UserError("the reward noise must be 0 or more, and under 1e30.")
         if self.discount > 0.999 and self.horizon > MAX_UNDISCOUNTED_HORIZON:
             raise UserError(
                 f"env.horizon is {self.horizon:,}; with a discount above 0.999 "
@@ -167,27 +200,47 @@ class World:
     def evaluated_from(self) -> Floats:
         return self.start if self.eval_start is None else self.eval_start
 
+    @property
+    def goals(self) -> str:
+        """The symbols of the goals that an episode can end at, as its view draws them."""
+        codes = np.unique(self._goal_codes(self.next[self.terminal & (self.prob > 0)]))
+        return "".join(map(chr, codes[codes > 0]))
+
+    def _goal_codes(self, states: NDArray[Any]) -> NDArray[np.uint8]:
+        """The character code of the goal on each state's cell, or 0."""
+        if not self.view.is_grid_of(self.n_states):
+            return np.zeros(len(states), np.uint8)
+        drawn = np.frombuffer("".join(self.view.tiles).encode("ascii", "replace"), np.uint8)
+        codes = drawn.take(states, mode="clip")
+        return np.where(np.isin(codes, list(GOAL_SYMBOLS.encode())), codes, 0).astype(np.uint8)
+
     def table(self) -> Table:
         """The form that the engine reads."""
         order = np.argsort(-self.prob, axis=2, kind="stable")
         outcomes = np.zeros(self.prob.shape, OUTCOME)
-        for field in ("prob", "next", "reward", "terminal"):
+        for field in _ARRAYS:
             outcomes[field] = np.take_along_axis(getattr(self, field), order, 2)
         outcomes["last"][..., :-1] = outcomes["prob"][..., 1:] == 0
         outcomes["last"][..., -1] = True
+        ends = outcomes["terminal"]
+        outcomes["goal"][ends] = self._goal_codes(outcomes["next"][ends])
         return Table(
             outcomes.reshape(-1),
-            self.prob.shape[2],
+            np.array([(0, self.prob.shape[2], 1.0, self.reward_noise, False)], PART),
+            np.zeros(0),
+            self.n_states,
             self.n_actions,
             int(self.horizon),
             float(self.discount),
+            float(abs(self.reward).max()),
             starts_from(self.start),
             starts_from(self.evaluated_from),
         )
 
     def digest(self) -> str:
         """Of all that decides what happens in this world."""
-        hashed = hashlib.sha256(repr((self.prob.shape, self.horizon, self.discount)).encode())
+        numbers = self.prob.shape, self.horizon, self.discount, self.reward_noise
+        hashed = hashlib.sha256(repr(numbers).encode())
         for array in (self.prob, self.next, self.reward, self.terminal, self.start):
             hashed.update(np.ascontiguousarray(array).data)
         hashed.update(np.ascontiguousarray(self.evaluated_from).data)

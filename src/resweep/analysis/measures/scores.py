@@ -31,7 +31,7 @@ def score_runs(
     `time_to_threshold` is the checkpoint from which the curve stays close to the optimal return.
     A run that ends below it is not `reached`, and counts with the phase's length.
     """
-    rows, notes = frames
+    rows, notes, *_ = frames
     worst = notes["worst_return"]
     if stand_ins is not None:
         found = notes.join(stand_ins, on=["cell", "phase"], how="left", maintain_order="left")
@@ -77,7 +77,7 @@ def stand_ins_for_worst(batches: Iterable[Frames], roles: pl.DataFrame) -> pl.Da
         notes.group_by("cell", "phase")
         .agg(pl.min("worst_return", "random_return"))
         .join(rows.group_by("cell", "phase").agg(pl.min("eval_return")), on=["cell", "phase"])
-        for rows, notes in batches
+        for rows, notes, *_ in batches
     ).join(roles, on="cell")
     seen = pl.min_horizontal("random_return", "eval_return")
     known, lowest = (

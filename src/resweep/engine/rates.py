@@ -1,0 +1,106 @@
+"""Long-run reward per step, where episodes restart.
+
+The best rate is the cost per step at which the best undiscounted return is 0.
+"""
+
+import numpy as np
+
+from resweep.engine.compiler import compiled
+from resweep.engine.induction import BEST, RANDOM, Problem, Workspace, begin, from_starts, induct
+from resweep.engine.records import Records, record, signed
+from resweep.engine.table import Table
+
+TREND = record(value="f8", length="f8", gain="f8", lengthening="f8", fading="f8")
+"""A state after the last stride, what that stride added, and the share of that which lasts."""
+
+_STRIDE = 120
+"""Steps between looks at the trend. Most cycles fit into it a whole number of times."""
+_STEADY = 1e-11
+"""The error that a trend may bring to the rate, as a share of the largest reward."""
+_CLOSE = 1e-10
+_ENOUGH_WORK, _MOST_WORK = 2 * 10**7, 10**9
+"""Links followed, before the random policy's trend is trusted even if it is not steady."""
+
+
+@compiled(checked=False)
+def rates(table: Table, work: Workspace, trends: Records) -> tuple[float, float]:
+    """Of the best and of the random policy."""
+    best = _best_rate(table, work, trends)
+    links = work.counts[0].links + 1
+    patience = max(_ENOUGH_WORK // links, min(4 * work.counts[0].steps, _MOST_WORK // links))
+    cost = 2 * work.counts[0].top_reward  # every step then shows in the values
+    return best, cost + _net_rate(table, work, trends, RANDOM, cost, signed(patience))
+
+
+@compiled(checked=False)
+def _best_rate(table: Table, work: Workspace, trends: Records) -> float:
+    """Dinkelbach's method: take the rate of the policy that is best at the last cost."""
+    top = work.counts[0].top_reward
+    low, high, cost = -2 * top, 2 * top, 2 * top
+    while True:
+        surplus = _net_rate(table, work, trends, BEST, cost, table.horizon)
+        if abs(surplus) <= _CLOSE * top or high - low <= _CLOSE * top:
+            return min(max(cost + surplus, low), high)
+        low, high = (cost, high) if surplus > 0 else (low, cost)
+        cost = cost + surplus if low < cost + surplus < high else (low + high) / 2
+
+
+@compiled(checked=False)
+def _net_rate(
+    table: Table, work: Workspace, trends: Records, policy: int, cost: float, patience: int
+) -> float:
+    """A policy's expected return at this cost, over the expected length of its episodes.
+
+    A horizon may be millions of steps. Once every value follows a steady trend, most are skipped.
+    """
+    counts, left, skipped = work.counts[0], table.horizon, False
+    problem = Problem(policy, 1.0, counts.top_reward, cost, True)
+    begin(work)
+    while left and counts.changed:
+        induct(work, table.n_actions, problem, min(left, _STRIDE))
+        left -= min(left, _STRIDE)
+        # The best policy gets real steps at the end too, to find its way to what has grown most.
+        strides = (left - (counts.steps if policy == BEST else 0)) // _STRIDE
+        if strides > 0 and counts.changed and not skipped:
+            steady = _note_trends(work, trends, strides)
+            skipped = counts.steps > 2 * _STRIDE and (steady or counts.steps > patience)
+            if skipped:
+                _follow_trends(work, trends, strides)
+                left -= strides * _STRIDE
+    length = from_starts(table.starts, work.lengths)
+    return from_starts(table.starts, work.values) / max(length, 1.0)
+
+
+@compiled(checked=False)
+def _note_trends(work: Workspace, trends: Records, strides: int) -> bool:
+    """Returns whether the last trends foretold this stride well enough to last so many more."""
+    steady, allowed = True, _STEADY * work.counts[0].top_reward
+    for i in range(work.counts[0].reachable):
+        state = work.reachable[i]
+        trend, value, length = trends[state], work.values[state], work.lengths[state]
+        gain, lengthening = value - trend.value, length - trend.length
+        error = abs(gain - trend.fading * trend.gain)
+        lasting = lengthening / trend.lengthening if trend.lengthening > 0 else 0.0
+        trend.fading = min(max(lasting, 0.0), 1.0)
+        trend.value, trend.length, trend.gain, trend.lengthening = value, length, gain, lengthening
+        ahead = _series(trend.fading, strides) + 1
+        steady &= error * ahead <= allowed * (length + lengthening * ahead)
+    return steady
+
+
+@compiled(checked=False)
+def _follow_trends(work: Workspace, trends: Records, strides: int) -> None:
+    for i in range(work.counts[0].reachable):
+        state = work.reachable[i]
+        ahead = _series(trends[state].fading, strides)
+        work.values[state] += ahead * trends[state].gain
+        work.lengths[state] += ahead * trends[state].lengthening
+    work.counts[0].changed = work.counts[0].reachable
+
+
+@compiled(checked=False)
+def _series(ratio: float, terms: int) -> float:
+    """ratio + ratio^2 + ..., to so many terms."""
+    if ratio == 0 or ratio == 1:
+        return ratio * terms
+    return -ratio * np.expm1(terms * np.log(ratio)) / (1 - ratio)

@@ -1,0 +1,43 @@
+"""A run's way through a phase: a list of stays, each in one world."""
+
+from resweep.engine.compiler import Kernel, compiled
+from resweep.engine.digest import compiled_core, digest
+from resweep.engine.distributions import normal
+from resweep.engine.random import Rng
+from resweep.engine.records import Floats, record
+
+NEVER = 2**62
+"""The `t` of one more stay, which ends the list."""
+
+STAY = record(
+    t="i8",  # the episodes or steps of the phase that come before it
+    table="i4",  # the world's place in the phase's tables
+    world="i4",  # the results describe the world with these two
+    drift="f8",
+    optimal_return="f8",  # three returns from the evaluation starts
+    random_return="f8",
+    worst_return="f8",
+    best_earning="f8",  # what the best and the random policy earn in an episode or step of training
+    random_earning="f8",
+    ideal="f8",  # what the best policies have earned in the phase before it
+    wanders="?",  # the rewards take a step as it begins
+    jumps="?",  # it begins with a sudden change
+    meets="?",  # it brings a part that no earlier stay of the phase had
+    judged="?",  # a checkpoint falls in it
+)
+SOLVED = ("optimal_return", "random_return", "worst_return", "best_earning", "random_earning")
+"""The fields that the solver fills in."""
+
+
+@compiled(checked=False)
+def wander(shifts: Floats, size: float, rng: Rng) -> None:
+    """Every pair's mean reward takes its own Gaussian step."""
+    for pair in range(len(shifts)):
+        shifts[pair] += normal(rng, 0.0, size)
+
+
+def _wander(shifts: Floats, size: float, rng: Rng) -> None:
+    wander(shifts, size, rng)
+
+
+WANDER = Kernel(_wander, "the wandering of rewards", digest(compiled_core(), "wander"))

@@ -1,0 +1,48 @@
+"""Taking the events that an agent reports out of its memory, before they are written over."""
+
+from typing import Any
+
+import numpy as np
+
+from resweep.agents.base import Agent
+from resweep.agents.parts import find
+from resweep.engine.events import EVENT, KEPT, Events, new_events
+from resweep.engine.records import Records
+from resweep.errors import UserError
+
+MOST_EVENTS = 100_000
+"""Later events of a run are counted, but not kept."""
+
+_SILENT = new_events()
+
+
+class EventLog:
+    def __init__(self) -> None:
+        self.ring = _SILENT
+        """Where the agent reports."""
+        self.in_phase = self.kept_in_phase = 0
+        self._taken, self._room = b"", MOST_EVENTS
+
+    def begin_phase(self) -> None:
+        self.in_phase = self.kept_in_phase = 0
+
+    def watch(self, agent: Agent, memory: Any, clock: np.record) -> None:
+        """Follow a new memory. What it already holds is not news."""
+        self.ring = (agent.event_names and find(memory, Events)) or _SILENT
+        clock.events = clock.events_read = self.ring.total[0]
+
+    def take(self, clock: np.record) -> None:
+        first, count = int(clock.events_read), int(clock.events - clock.events_read)
+        if count > KEPT:
+            raise UserError(f"an agent may report at most {KEPT // 2} events in one step.")
+        if kept := min(count, self._room):
+            self._taken += self.ring.entries.take(range(first, first + kept), mode="wrap").tobytes()
+        self.in_phase, self.kept_in_phase = self.in_phase + count, self.kept_in_phase + kept
+        clock.events_read, self._room = first + count, self._room - kept
+
+    def kept(self) -> bytes:
+        return self._taken
+
+    def of_phase(self) -> Records:
+        every = np.frombuffer(self._taken, EVENT)
+        return every[len(every) - self.kept_in_phase :]

@@ -1,0 +1,101 @@
+"""Following a cell's schedule from Python, for an agent that the loop does not run."""
+
+import math
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Generic, TypeVar
+
+import numpy as np
+from cachetools import LRUCache
+
+from resweep.engine.random import stream
+from resweep.engine.stays import WANDER
+from resweep.engine.tables import weighted_mean
+from resweep.experiment.cell import Cell
+from resweep.experiment.course import Course
+from resweep.experiment.stage import stage_of
+from resweep.worlds.world import World
+
+_WORLDS_KEPT = 128
+
+
+class InForce:
+    """One of a course's worlds."""
+
+    def __init__(self, course: Course, table: int, shifts: np.ndarray) -> None:
+        self.parts = course.parts(table, shifts)
+        self.weights = [share.weight for share in course.mixtures[table]]
+        self.horizon = round(weighted_mean([part.horizon for part in self.parts], self.weights))
+
+    @cached_property
+    def world(self) -> World:
+        return World.mixed(self.parts, self.weights)
+
+
+Kind = TypeVar("Kind", bound=InForce)
+
+
+class Follower(Generic[Kind]):
+    """It stands at one stay of one run, and its attributes describe that stay."""
+
+    in_force: Kind
+    phase: int
+    world: int
+    drift: float
+    length: float
+    """The last stay has no end."""
+    changed: bool
+    jumped: bool
+    """Whether the world differs from that of the stay before, and whether by a sudden change."""
+
+    def __init__(self, cell: Cell, kind: type[Kind]) -> None:
+        self._cell, self._kind = cell, kind
+        self._held = [stage_of(recipe) for recipe in cell.worlds.recipes]
+        self._kept: LRUCache[tuple[int, int], Kind] = LRUCache(_WORLDS_KEPT)
+
+    def restart(self, seed: int, run: int) -> None:
+        self._stays = self._follow(seed, run)
+        self.move_on()
+
+    def move_on(self) -> bool:
+        """Go to the next stay that has any length. Returns whether that ends a running episode."""
+        self.changed = self.jumped = resets = False
+        for begins_with_reset in self._stays:
+            resets |= begins_with_reset
+            if self.length:
+                break
+        return resets
+
+    def _follow(self, seed: int, run: int) -> Iterator[bool]:
+        cell, task = self._cell, self._cell.worlds.task
+        earlier, table, shifts = cell.worlds.courses[0], 0, np.zeros(0)
+        for self.phase, phase in enumerate(cell.phases):
+            course, names = cell.worlds.courses[self.phase], (seed, run, self.phase)
+            stays = course.stays(phase.length, cell.worlds.numbers[self.phase], *names)[:-1]
+            stays["jumps"][0] = earlier.differs(table, shifts, course, int(stays[0].table))
+            is_last = phase is cell.phases[-1]
+            lengths = np.diff(stays["t"], append=math.inf if is_last else phase.length)
+            wandering = course.wander_size is not None
+            shifts, rng = (
+                np.zeros(task.n_states * task.n_actions * wandering),
+                stream(*names, "wander"),
+            )
+            fields = (stays[name] for name in ("t", "table", "world", "drift", "wanders", "jumps"))
+            for self.length, t, table, world, drift, wanders, jumps in zip(
+                lengths, *fields, strict=True
+            ):
+                if wanders:
+                    WANDER(shifts, course.wander_size, rng)
+                if wandering or (self.phase, table) not in self._kept:
+                    self._kept[self.phase, table] = self._kind(course, table, shifts)
+                self.in_force, self.world, self.drift = (
+                    self._kept[self.phase, table],
+                    int(world),
+                    float(drift),
+                )
+                self.changed, self.jumped = (
+                    bool(self.changed or t or jumps),
+                    bool(self.jumped or jumps),
+                )
+                yield phase.reset and not t
+            earlier = course

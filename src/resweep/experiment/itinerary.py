@@ -1,0 +1,135 @@
+"""A run's stays in a phase, solved. What runs have in common is worked out once."""
+
+import threading
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+from cachetools import LRUCache, cached
+
+from resweep.engine.random import stream
+from resweep.engine.records import Flags, Floats, Ints, Records
+from resweep.engine.solver import solve
+from resweep.engine.stays import SOLVED, STAY
+from resweep.engine.tables import Tables, mix
+from resweep.experiment.course import Course
+from resweep.experiment.phases import Phase
+from resweep.experiment.record import CHANGE
+from resweep.experiment.stage import BUDGET, stage_of
+
+_STAYS_KEPT = 500_000
+_LEAST = 100  # what a short list counts as
+
+
+class StoppedError(Exception):
+    """The stop flag was set while a run was under way."""
+
+
+class Itinerary(NamedTuple):
+    stays: Records
+    jumps: Ints
+    """The places of the first stay, and of those that begin with a jump."""
+    changes: Records
+    """One for each of `jumps`, but for the run's regret."""
+    note: tuple[float, ...]
+    """The first fields of the phase's note."""
+
+
+class Request(NamedTuple):
+    """All that decides an itinerary, besides its course and its phase."""
+
+    numbers: tuple[int, ...]
+    by_steps: bool
+    evaluated: bool
+    names: tuple[int, ...]
+    """The seed, the run and the phase; or nothing, if all runs go alike."""
+
+
+def itinerary_of(course: Course, phase: Phase, request: Request, stop: Flags) -> Itinerary:
+    """Chance alone is quick to draw again, but a wander's worlds are slow to solve."""
+    if request.names and course.wander_size is None:
+        return _itinerary(course, phase, request, stop)
+    return _kept_itinerary(course, phase, request, stop)
+
+
+@cached(
+    LRUCache(BUDGET, getsizeof=lambda tables: min(max(len(tables.outcomes), 1000), BUDGET)),
+    key=lambda course: course.key,
+    condition=threading.Condition(),
+)
+def tables_of(course: Course) -> Tables:
+    tables = [stage_of(recipe).table for recipe in course.recipes]
+    return mix(tables, course.mixtures, course.wander_size or 0.0)
+
+
+def forget_itineraries() -> None:
+    for kept in tables_of, _kept_itinerary, _solutions:
+        kept.cache_clear()
+
+
+def _itinerary(course: Course, phase: Phase, request: Request, stop: Flags) -> Itinerary:
+    stays = course.stays(phase.length, request.numbers, *request.names)
+    own, by_steps, evaluated = stays[:-1], request.by_steps, request.evaluated
+    judged = own["t"].searchsorted(phase.checkpoints, "right") - 1
+    if course.wander_size is None:
+        solved = _solutions(course, by_steps, evaluated).of(own["table"], course)
+        for field in SOLVED:
+            own[field] = solved[field][own["table"]]
+    else:
+        own["judged"][judged], rng = True, stream(*request.names, "wander")
+        solve(tables_of(course), own, by_steps=by_steps, evaluated=evaluated, rng=rng, stop=stop)
+        if stop[0]:
+            raise StoppedError
+    lengths = np.diff(own["t"], append=phase.length)
+    stays["ideal"][1:] = (own["best_earning"] * lengths).cumsum()
+    returns = (_mean(own[f"{policy}_return"][judged]) for policy in ("random", "worst"))
+    at_random = float(((own["best_earning"] - own["random_earning"]) * lengths).sum())
+    jumps = np.concatenate([[0], np.flatnonzero(own["jumps"])])
+    changes = np.zeros(len(jumps), CHANGE)
+    changes["t"], changes["world"] = own["t"][jumps], own["world"][jumps]
+    return Itinerary(stays, jumps, changes, (*returns, float(stays[-1].ideal), at_random))
+
+
+_kept_itinerary = cached(
+    LRUCache(_STAYS_KEPT, getsizeof=lambda kept: min(max(len(kept.stays), _LEAST), _STAYS_KEPT)),
+    key=lambda course, phase, request, stop: (course.key, phase.timing, request),
+    condition=threading.Condition(),
+)(_itinerary)
+
+
+def _mean(values: Floats) -> float:
+    """Equal values give just that value, with no rounding."""
+    return float(values[0] + (values - values[0]).mean())
+
+
+class _Solutions:
+    """A course's worlds, each solved when a run first needs it."""
+
+    def __init__(self, count: int, by_steps: bool, evaluated: bool) -> None:
+        self._stays, self._done = np.zeros(count, STAY), np.zeros(count, np.bool_)
+        self._stays["table"], self._stays["judged"] = np.arange(count), True
+        self._locks: dict[int, threading.Lock] = {}
+        self._solve = partial(solve, by_steps=by_steps, evaluated=evaluated)
+
+    def of(self, wanted: Ints, course: Course) -> Records:
+        """By world. Threads first take the worlds that no other is solving, and then wait."""
+        for waits in False, True:
+            for place in np.unique(wanted[~self._done[wanted]]).tolist():
+                lock = self._locks.setdefault(place, threading.Lock())
+                if lock.acquire(blocking=waits):
+                    try:
+                        if not self._done[place]:
+                            self._solve(tables_of(course), self._stays[place : place + 1])
+                            self._done[place] = True
+                    finally:
+                        lock.release()
+        return self._stays
+
+
+@cached(
+    LRUCache(1000),
+    key=lambda course, *options: (course.key, *options),
+    condition=threading.Condition(),
+)
+def _solutions(course: Course, by_steps: bool, evaluated: bool) -> _Solutions:
+    return _Solutions(len(course.mixtures), by_steps, evaluated)

@@ -1,0 +1,76 @@
+"""One phase of one run: the worlds that it stays in, and how far it has come."""
+
+import numpy as np
+
+from resweep.engine.loop import Route, online_regret
+from resweep.engine.random import stream
+from resweep.engine.records import Flags, Records
+from resweep.engine.table import Table
+from resweep.engine.tables import table_in
+from resweep.errors import UserError
+from resweep.experiment.cell import Cell
+from resweep.experiment.course import Course
+from resweep.experiment.itinerary import Request, itinerary_of, tables_of
+from resweep.experiment.stage import Stage, stage_of
+from resweep.experiment.survey import check_same_size
+from resweep.worlds.world import World
+
+_NO_SHIFTS, _NO_RNG = np.zeros(0), stream()
+
+
+class Leg:
+    def __init__(self, cell: Cell, run: int, place: int, course: Course, stop: Flags) -> None:
+        """`place` is the phase's. This solves any world that no earlier run has."""
+        phase, numbers = cell.phases[place], cell.worlds.numbers[place]
+        self.course, self._has_length = course, phase.length > 0
+        self._stages = [stage_of(recipe) for recipe in course.recipes]
+        if phase.fixed:
+            self._check_unchanged([cell.worlds.digests[number] for number in numbers])
+        else:
+            numbers = course.numbered_like(cell.worlds.courses[place], numbers)
+            for stage in self._stages:
+                check_same_size(stage_of(cell.worlds.recipes[0]).world, stage.world, phase.key)
+        names = (cell.protocol.seed, run, place) if course.has_chance else ()
+        request = Request(numbers, cell.protocol.schedule.unit == "steps", cell.is_evaluated, names)
+        self.tables, self.itinerary = tables_of(course), itinerary_of(course, phase, request, stop)
+        self.stays, self.begins_with_jump = self.itinerary.stays, False
+        wandering = _NO_SHIFTS, _NO_RNG
+        if course.wander_size is not None:
+            pairs = self.tables.n_states * self.tables.n_actions
+            wandering = np.zeros(pairs), stream(*names, "wander")
+        self.route = Route(self.stays, np.zeros(len(self.stays)), *wandering)
+
+    def follow(self, earlier: "Leg", regret: float) -> None:
+        """Begin where another phase has ended."""
+        last = int(earlier.stays[-2].table)
+        self.begins_with_jump = earlier.course.differs(
+            last, earlier.route.shifts, self.course, int(self.stays[0].table)
+        )
+        self.route.regrets[0] = regret
+
+    def regret(self, clock: np.record) -> float:
+        return float(online_regret(clock, self.stays[clock.stay]))
+
+    def changes(self) -> Records:
+        """Those that the run has met, once the phase is over."""
+        changes = self.itinerary.changes.copy()
+        changes["online_regret"] = self.route.regrets[self.itinerary.jumps]
+        return changes if self.begins_with_jump and self._has_length else changes[1:]
+
+    def table(self, stay: int) -> Table:
+        return table_in(self.tables, int(self.stays[stay].table), self.route.shifts)
+
+    def world(self, stay: int) -> World:
+        return self.course.world(int(self.stays[stay].table), self.route.shifts)
+
+    def stages(self, stay: int) -> dict[str, Stage]:
+        """What a stay's world is mixed from, by digest."""
+        mixture = self.course.mixtures[self.stays[stay].table]
+        return {self._stages[each.table].digest: self._stages[each.table] for each in mixture}
+
+    def _check_unchanged(self, digests: list[str]) -> None:
+        if [stage.digest for stage in self._stages] != digests:
+            raise UserError(
+                "the world is not what it was when the command began. Either a file has changed, "
+                "or it differs each time it is built: take any seed as an option."
+            )

@@ -4,11 +4,14 @@ import os
 import re
 import shutil
 import signal
+from contextlib import suppress
 from pathlib import Path
 
 import polars as pl
 import pytest
 from helpers import EXAMPLES, TINY, write
+
+from resweep.config.jobs import ended_by_signals
 
 needs_slurm = pytest.mark.skipif(
     not os.environ.get("RESWEEP_TEST_SLURM"), reason="needs the Slurm of .ci/with-slurm"
@@ -80,6 +83,20 @@ def test_when_a_slurm_job_dies_the_rest_are_waited_for_and_it_is_named(cli, numb
     done = cli("-m", "-cd", "conf", *sweep, *launcher, "hydra.sweep.dir=out", status=1)
     assert re.search(rf"agent=signalled.* job \d+_0 failed: {cause}", done.stderr)
     assert pl.read_csv("out/summary.csv")["agent"].to_list() == ["dyna_q"]
+
+
+@pytest.mark.parametrize("error", [TimeoutError("out of time"), SystemExit(-1)])
+def test_a_signal_that_ends_a_job_is_not_taken_for_an_agents_error(error):
+    def handler(*_):
+        raise error
+
+    before = signal.signal(signal.SIGUSR2, handler)
+    try:
+        with pytest.raises(type(error)), ended_by_signals(), suppress(Exception, SystemExit):
+            signal.raise_signal(signal.SIGUSR2)
+        assert signal.getsignal(signal.SIGUSR2) is handler
+    finally:
+        signal.signal(signal.SIGUSR2, before)
 
 
 @needs_slurm

@@ -20,7 +20,7 @@ from resweep.config.composer import Composer, hydra_errors
 from resweep.config.hydra_keys import FOLDERS, FOR_JOBS, is_hydras, within
 from resweep.config.hydra_private import override_dirname
 from resweep.config.interpolation import resolvers
-from resweep.config.jobs import most_jobs, run_jobs
+from resweep.config.jobs import ended_by_signals, most_jobs, run_jobs
 from resweep.config.request import Request
 from resweep.config.sources import ROOT
 from resweep.config.trees import Tree, file_of, leaves, plain, unmarked
@@ -167,6 +167,7 @@ class _Task:
     shares: list[list[Piece]]
     site: Site
 
+    @ended_by_signals()
     def __call__(self, config: DictConfig) -> Failures:
         blocks = [  # a requeued job has done some
             missing._replace(unroll=block.unroll)

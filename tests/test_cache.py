@@ -37,6 +37,7 @@ class Mine(kit.Agent):
         return {learn}
 """
 READ = "int((HERE / 'cost.txt').read_text())"
+JITTED = "jitted = numba.njit(lambda: C[0], cache=True)"
 
 
 def compiled_agent(top="", create="", told="", learn="memory.cost"):
@@ -73,6 +74,8 @@ def cached_files():
         ({"create": "cost = int(os.environ['CO' + 'st'.upper()])"}, True),
         ({"told": "from reader import COST as cost"}, True),
         ({"told": "cost = int(os.environ['COST'])"}, True),
+        ({"top": "NAME = 'COST'", "told": "cost = int(os.environ[NAME])"}, True),
+        ({"top": f"import numba\nC = ({READ},)\n{JITTED}", "learn": "jitted()"}, True),
         ({"told": "import polars; cost = polars.read_csv(HERE / 'cost.csv').item()"}, True),
         ({"told": f"cost = {READ}"}, False),
         ({"told": "cost = importlib.import_module('helper').COST"}, False),
@@ -111,6 +114,54 @@ def test_a_plain_agents_number_from_outside(run, monkeypatch, body, top):
     for cost in 2, 3:
         set_cost(cost, monkeypatch)
         assert cost_of_a_step(run(*SMALL, **MINE)) == cost
+
+
+@pytest.mark.parametrize(
+    ("cost", "top"),
+    [
+        ("fetch('COST')", "from os import getenv as fetch"),
+        ("variables['COST']", "from os import environ as variables"),
+        ("globals()['_C']", "_C = C[0]"),
+        ("sys.modules[__name__].C[0]", "import sys"),
+        ("ONES.sum()", "ONES = np.ma.array([1, 1, 1], mask=[0, 0, C[0] == 2])"),
+        ("Model().x", "import pydantic\nclass Model(pydantic.BaseModel): x: int = C[0]"),
+        ("Model()._x", "import pydantic\nclass Model(pydantic.BaseModel): _x: int = C[0]"),
+        ("f(0)", "f = np.frompyfunc(lambda x: C[0], 1, 1)"),
+        (
+            "f(0)",
+            "import functools\nf = functools.singledispatch(id)\nf.register(int, lambda x: C[0])",
+        ),
+        ("jitted()", f"import numba\n{JITTED}\njitted()"),
+    ],
+)
+def test_a_number_that_is_hard_to_find(run, monkeypatch, cost, top):
+    read = "C = (int(open('conf/agent/cost.txt').read()),)"
+    plain_agent(f"def learn(self, step): return int({cost})", f"{read}\n{top}")
+    for number in 2, 3:
+        set_cost(number, monkeypatch)
+        assert cost_of_a_step(run(*SMALL, **MINE)) == number
+
+
+def test_a_variable_that_the_code_does_not_name_changes_no_key(monkeypatch):
+    plain_agent("def learn(self, _): return int(environ['COST'])", "from os import environ")
+    before = api.plan(*SMALL, **MINE).cells[0].key
+    for name in "SLURM_JOB_ID", "_":
+        monkeypatch.setenv(name, "7")
+    assert api.plan(*SMALL, **MINE).cells[0].key == before
+
+
+def test_two_files_that_swap_their_contents(run):
+    body = """
+    def __init__(self, task, rng, files):
+        super().__init__(task, rng)
+        self.file = files[0]
+    def learn(self, step): return int(open(self.file).read())
+    """
+    plain_agent(body, options="files: [a.txt, b.txt]")
+    for first, second in "23", "32":
+        write("a.txt", first)
+        write("b.txt", second)
+        assert cost_of_a_step(run(*SMALL, **MINE)) == int(first)
 
 
 def test_a_change_that_reads_a_file_as_it_chooses(run):
@@ -255,3 +306,10 @@ class Mine(kit.Env):
     forget_stages()
     with pytest.raises(resweep.UserError, match="not what it was when the command began"):
         execute(plan)
+
+
+def test_the_checker_compiles_no_agent_if_told_not_to():
+    compiled_agent(learn="int(json.dumps(1))")
+    assert len(resweep.check(**MINE, compile=False)) == 3
+    with pytest.raises(UserError, match="cannot be compiled"):
+        resweep.check(**MINE)

@@ -14,6 +14,7 @@ from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 
 import numpy as np
+from pydantic import BaseModel
 
 from resweep.engine.digest import digest
 from resweep.errors import is_users_file
@@ -36,7 +37,8 @@ class Fingerprinter:
         """The files of the code that was met."""
         self.libraries: set[str] = set()
         self.words: set[str] = set()
-        """Text in that code and its data, which may name files."""
+        """Text in that code and its data, which may name files or environment variables."""
+        self.reads_environment = False
         self.size = 0
         """Of that code, in bytes."""
         self._home = {home.partition(".")[0]} - sys.stdlib_module_names
@@ -66,6 +68,8 @@ class Fingerprinter:
             return value
         if type(value) is dict:
             return [each for pair in value.items() for each in pair]
+        if isinstance(value, np.ma.MaskedArray):
+            return value.data, value.mask, vars(value).get("_fill_value")
         if isinstance(value, np.ndarray) and not value.dtype.hasobject:
             fields = [value[name] for name in value.dtype.names or ()]  # without their padding
             data = fields or hashlib.sha256(np.ravel(value).view(np.uint8).data).digest()
@@ -75,7 +79,7 @@ class Fingerprinter:
             return value.__name__, _members(value) if own else self._version(value.__name__)
         if isinstance(value, type):
             if self._counts_by_value(value.__module__):
-                return value.__name__, value.__bases__, _members(value)
+                return value.__name__, value.__bases__, _members(value), _defaults(value)
             return value.__module__, value.__qualname__, self._version(value.__module__)
         if isinstance(value, FunctionType):
             return self._function(value)
@@ -89,14 +93,20 @@ class Fingerprinter:
         module, closure = function.__globals__.get("__name__", ""), _closure(function)
         attributes = {k: v for k, v in vars(function).items() if k != "numba_flags"}
         if not self._counts_by_value(module):
-            wrapped = attributes.get("__wrapped__", closure)
+            self.reads_environment |= function is os.getenv
+            variants = dict(attributes.get("registry", {}))  # of functools.singledispatch
+            wrapped = variants or attributes.get("__wrapped__", closure)
             own = "<locals>" in function.__code__.co_qualname and wrapped
             return module, function.__code__.co_qualname, self._version(module), own
+        self.reads_environment |= bool({"environ", "getenv"} & _scan(function.__code__)[2])
         defaults = function.__defaults__, function.__kwdefaults__
         return function.__code__, defaults, closure, attributes, list(_references(function))
 
     def _object(self, value: Any) -> Any:
         if any(value is each for each in _GLOBAL_GENERATORS):  # each run seeds them
+            return ()
+        if value is os.environ:  # much of it differs in a launcher's job
+            self.reads_environment = True
             return ()
         if isinstance(value, MethodType):
             return value.__func__, value.__self__
@@ -106,6 +116,11 @@ class Fingerprinter:
             return (value.func,)
         if hasattr(type(value), "cache_clear"):  # so that what it reads is read again, and seen
             value.cache_clear()
+        if type(value).__name__ == "CPUDispatcher" and self._counts_by_value(value.__module__):
+            self._digest(value.__wrapped__)  # the functions that it calls go first
+            _stop_caching(value)
+        if isinstance(value, np.ufunc) and value.__name__.endswith("(vectorized)"):
+            raise UnknowableError("holds a function of np.frompyfunc, whose code is hidden")
         if isinstance(value, staticmethod | classmethod) or "__wrapped__" in _attributes(value):
             return (value.__wrapped__,)
         if hasattr(type(value), "tolist") and not hasattr(type(value), "index"):
@@ -167,6 +182,21 @@ def _members(owner: Any) -> dict[str, Any]:
     }
 
 
+def _defaults(kind: type) -> list[Any]:
+    """pydantic moves the defaults of a model out of its members."""
+    if not issubclass(kind, BaseModel):
+        return []
+    fields: dict[str, Any] = {**kind.model_fields, **kind.__private_attributes__}
+    return [(name, field.default, field.default_factory) for name, field in fields.items()]
+
+
+def _stop_caching(dispatcher: Any) -> None:
+    """With `cache=True`, Numba serves code that holds the earlier values of its globals."""
+    if getattr(dispatcher._cache, "_enabled", False):
+        dispatcher._cache.disable()
+        dispatcher.recompile()
+
+
 def _closure(function: FunctionType) -> list[Any]:
     values = []
     for cell in function.__closure__ or ():
@@ -176,22 +206,20 @@ def _closure(function: FunctionType) -> list[Any]:
 
 
 def _references(function: FunctionType) -> Iterator[Any]:
-    """The globals that a function uses, the modules that it imports, and its environment."""
-    space, (used, imports, names, texts) = function.__globals__, _scan(function.__code__)
-    if {"globals", "eval", "exec"} & set(used):
-        yield {name: value for name, value in space.items() if not name.startswith("_")}
+    """The globals that a function uses, and the modules that it imports."""
+    space, (used, imports, names) = function.__globals__, _scan(function.__code__)
+    if {"globals", "eval", "exec"} & set(used) or {"sys", "modules"} <= names:
+        yield {name: value for name, value in space.items() if not name.startswith("__")}
     yield from ((name, space[name]) for name in used if name in space)
     for level, members, name in imports:
         with suppress(Exception):  # it will fail again in the run, if that line is reached
             found = importlib.__import__(name, space, {}, members or (), level)
             yield found
-    if {"environ", "getenv"} & names:
-        yield [os.environ.get(text) for text in texts if "\0" not in text]
 
 
 @cache
-def _scan(code: CodeType) -> tuple[list[str], list[Any], set[str], list[str]]:
-    """The globals, imports, names and text of some code, and of the code inside it."""
+def _scan(code: CodeType) -> tuple[list[str], list[Any], set[str]]:
+    """The globals, imports and names of some code, and of the code inside it."""
     lines = [line for line in dis.get_instructions(code) if line.opname != "EXTENDED_ARG"]
     used = [line.argval for line in lines if line.opname in ("LOAD_GLOBAL", "LOAD_NAME")]
     imports = [
@@ -199,8 +227,7 @@ def _scan(code: CodeType) -> tuple[list[str], list[Any], set[str], list[str]]:
         for at, line in enumerate(lines)
         if line.opname == "IMPORT_NAME"
     ]
-    names, texts = set(code.co_names), [each for each in code.co_consts if isinstance(each, str)]
+    names = set(code.co_names)
     for inner in (_scan(each) for each in code.co_consts if isinstance(each, CodeType)):
-        used, imports = used + inner[0], imports + inner[1]
-        names, texts = names | inner[2], texts + inner[3]
-    return list(dict.fromkeys(used)), imports, names, texts
+        used, imports, names = used + inner[0], imports + inner[1], names | inner[2]
+    return list(dict.fromkeys(used)), imports, names

@@ -93,7 +93,8 @@ def _users_identity(options: Options, task: Task) -> Identity:
         raise UnknowableError(f"uses {OUTSIDE}")
     files = fingerprinter.sources | reads | set(_named_files(options, fingerprinter))
     stamps = {file: stamp_of(file) for file in files}
-    return Identity(digest(code, memory, *sorted(map(content_of, files))), stamps)
+    contents = [content_of(file) for file in sorted(files)]
+    return Identity(digest(code, memory, contents, _named_variables(fingerprinter)), stamps)
 
 
 def _first_memory(options: Options, task: Task) -> tuple[str, set[str]]:
@@ -111,6 +112,12 @@ def _first_memory(options: Options, task: Task) -> tuple[str, set[str]]:
     except (Exception, SystemExit) as error:  # the run will fail too, and say where
         return type(error).__name__, reads
     return Fingerprinter(_home(options))(options.state_of(memory)), reads
+
+
+def _named_variables(code: Fingerprinter) -> list[tuple[str, str]]:
+    """The environment variables that the code or an option names, if the code reads any."""
+    names = (code.words & os.environ.keys()) - {"_"}  # the shell sets this one for each command
+    return [(name, os.environ[name]) for name in sorted(names) if code.reads_environment]
 
 
 def _named_files(options: Options, code: Fingerprinter) -> Iterator[str]:

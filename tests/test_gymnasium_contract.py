@@ -213,3 +213,9 @@ def test_actions_and_the_order_of_calls():
             env.step(action)
     assert env.step(np.array(1))[::4] == (1, {"phase": 0})
     assert env.step(np.uint8(1))[::4] == (2, {"phase": 0})
+
+
+def test_a_wrapper_that_alters_a_reward_which_random_play_misses_is_refused():
+    lake = gymnasium.make("FrozenLake8x8-v1")
+    with pytest.raises(UserError, match="reward 2"):
+        world_of(gymnasium.wrappers.TransformReward(lake, lambda reward: 2 * reward))

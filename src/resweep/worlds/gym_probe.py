@@ -15,6 +15,7 @@ from resweep.worlds.world import World
 PROBE_STEPS = 20_000
 ENOUGH_CUTS = 10
 LOOKAHEAD = 100
+DISCOUNT = 0.99
 SURPRISE = 25.0
 """A frequency is refused if its chance is below exp(-SURPRISE), by Chernoff's bound."""
 FLOAT32 = 1e-6
@@ -37,7 +38,7 @@ class Probe:
         """The most steps after which an episode still went on."""
 
     def check_table(self) -> None:
-        """Walk least-tried action first, and compare what happens with the table."""
+        """Compare the table with a walk that tries every action, and one that seeks its rewards."""
         world, visits = self._world, Counter[int]()
 
         def least_tried(state: int) -> int:
@@ -45,13 +46,14 @@ class Probe:
             return (visits[state] - 1 + state) % world.n_actions
 
         self._walk(least_tried, PROBE_STEPS)
+        self._walk(_greedy(world, world.reward, DISCOUNT).__getitem__, PROBE_STEPS)
 
     def time_limit(self, stated: Sequence[int]) -> int | None:
         """The length at which episodes are cut, if any.
 
         A walk that puts off the episode's end looks for it. One too long to meet must be `stated`.
         """
-        self._walk(_longest_lived(self._world).__getitem__, ENOUGH_CUTS)
+        self._walk(_greedy(self._world, 1.0, 1.0).__getitem__, ENOUGH_CUTS)
         if not self._cuts:
             return min((limit for limit in stated if limit > self._longest), default=None)
         if (limit := min(self._cuts)) <= self._longest:
@@ -129,10 +131,11 @@ def _rounding_of(numbers: Floats) -> float:
     return 0.0
 
 
-def _longest_lived(world: World) -> list[int]:
-    """In each state, the action after which the episode can be expected to last longest."""
-    going_on, life = world.prob * ~world.terminal, np.zeros(world.n_states)
+def _greedy(world: World, rewards: Floats | float, discount: float) -> list[int]:
+    """In each state, the action that can be expected to earn the most of these rewards."""
+    going_on, worth = discount * world.prob * ~world.terminal, np.zeros(world.n_states)
+    at_once = (world.prob * rewards).sum(2)
     for _ in range(LOOKAHEAD):
-        by_action = 1 + (going_on * life[world.next]).sum(2)
-        life = by_action.max(1)
+        by_action = at_once + (going_on * worth[world.next]).sum(2)
+        worth = by_action.max(1)
     return by_action.argmax(1).tolist()

@@ -4,6 +4,7 @@ import json
 import pickle
 import subprocess
 import sys
+from pathlib import Path
 
 import polars as pl
 import pytest
@@ -66,3 +67,27 @@ def test_many_lines_share_a_budget_of_points(run, monkeypatch):
     lines = found.panels.points.group_by("cell").agg(pl.len(), pl.first("t"), end=pl.last("t"))
     assert lines["len"].is_between(10, 21).all()
     assert lines.select("t", "end").unique().rows() == [(0, 200)]
+
+
+A_LARGE_WORLD = """
+import re, resource, sys
+from pathlib import Path
+from resweep import UserError, api
+from resweep.studies.execute import execute
+
+plan = api.plan("env=dyna_maze", "env.scale=45", "env.slip=0.1", "agent=dyna_q", "runs=1")
+used = int(re.search(r"VmData:\\s*(\\d+)", Path("/proc/self/status").read_text())[1]) * 1024
+resource.setrlimit(resource.RLIMIT_DATA, (used + 200_000_000,) * 2)
+try:
+    execute(plan)
+except UserError as error:
+    sys.exit(str(error))
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_a_world_that_does_not_fit_in_memory_is_refused_before_any_work():
+    command = [sys.executable, "-c", A_LARGE_WORLD]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=120)
+    assert "cannot have so much memory" in done.stderr and "Traceback" not in done.stderr
+    assert "Compiling" not in done.stderr and not list(Path("outputs").rglob("*.run"))

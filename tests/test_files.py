@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from helpers import TINY, write
+from helpers import MINE, TINY, plain_agent, write
 
 import resweep
 from resweep import UserError
@@ -140,6 +140,18 @@ def test_saving_results_where_they_came_from_keeps_the_tuning(folders):
     assert names("tuned") == before
 
 
+def test_saving_from_python_keeps_the_study_that_was_run(folders, run):
+    resweep.save(run("tuned/tuned.yaml", *BARE), "tuned")
+    assert names("tuned") == names("plain") | {"tuned.yaml"}
+
+
+def test_saving_from_python_spares_a_file_that_an_option_names(folders, run):
+    plain_agent("def __init__(self, task, rng, prior): super().__init__(task, rng)")
+    results = run(*TINY, "agent.prior=plain/summary.csv", **MINE)
+    with pytest.raises(UserError, match="an input"):
+        resweep.save(results, "plain")
+
+
 @pytest.mark.parametrize(
     "given",
     [["tuned/tuned.yaml"], ["best.yaml"], ["-cd", "conf", "experiment=best"]],
@@ -214,7 +226,7 @@ def test_what_arrives_during_the_work_stays(folders, monkeypatch, capsys, meanwh
 
 def test_a_failure_at_any_move_leaves_the_earlier_results(folders, monkeypatch, run):
     results, before, rename = run(*BARE), contents("tuned"), Path.rename
-    for failing in range(len(before) + len(names("plain"))):
+    for failing in range(len(names("tuned") - {"tuned.yaml"}) + len(names("plain"))):
         moves = iter(range(1000))
 
         def flaky(source, target, failing=failing, moves=moves):

@@ -55,9 +55,13 @@ def write_folder(
 
 
 def save_in(results: Results, folder: Path) -> None:
-    """Write finished results. If the folder is already theirs, its tuning files stay."""
+    """Write finished results. If the folder is already theirs, its tuning files stay.
+
+    Results do not say which configs were read, so tuned.yaml is always taken for an input.
+    """
+    words = {word for cell in results.manifest.cells for word in _words(cell.config)}
     with claim(folder, "results", adding=_is_home_of(results, folder)) as output:
-        output.expect(result_names(results.manifest))
+        output.expect(result_names(results.manifest), [folder / "tuned.yaml", *words])
         write_folder(results, output)
 
 

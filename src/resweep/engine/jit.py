@@ -16,6 +16,7 @@ from numba.core import cgutils
 from numba.core.caching import FunctionCache
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
+from numba.core.errors import TypingError
 from numba.extending import lower_builtin, type_callable, typeof_impl
 from tqdm import tqdm
 
@@ -37,6 +38,8 @@ _CAUSES = {
     "or in a helper marked @compiled(allocates=True)",
     r"Untyped global name ('\w+')": r"\1 is undefined, or is a function that needs @compiled",
     r"iadd\(int64, none\)": "`learn` must return the number of backups that it made",
+    r"global generator": "it draws from np.random or random, so its runs would not repeat. "
+    "Draw from `rng`, with kit.uniform, kit.normal and the like",
 }
 
 _callees: dict[FunctionType, Any] = {}
@@ -86,6 +89,16 @@ class _PartCompiler(Compiler):  # type: ignore[misc]
         return result
 
 
+class _KernelCompiler(Compiler):  # type: ignore[misc]
+    """Refuses code that would not repeat, before Numba can keep it for the next call."""
+
+    def compile_extra(self, function: FunctionType) -> Any:
+        result = super().compile_extra(function)
+        if re.search(r"numba_get_(np|py)_random_state", result.library.get_llvm_str()):
+            raise TypingError("global generator")
+        return result
+
+
 class Compiled:
     """A kernel in Numba's hands."""
 
@@ -93,7 +106,7 @@ class Compiled:
         # Numba's cache misses edits to other files, so the key goes into the file's name.
         # So does the processor: two processes that add to one file can swap its entries.
         function.__qualname__ = f"kernel_{digest(key, get_host_cpu_name())}"
-        self._dispatcher = numba.njit(function, **_KERNEL_FLAGS)
+        self._dispatcher = numba.njit(function, pipeline_class=_KernelCompiler, **_KERNEL_FLAGS)
         self._dispatcher._cache = self._cache = _Cache(function, name, on_disk=key is not None)
 
     def __call__(self, *arguments: Any) -> Any:
@@ -151,11 +164,6 @@ class _Cache:
         return None
 
     def save_overload(self, signature: Any, result: Any) -> None:
-        if re.search(r"numba_get_(np|py)_random_state", result.library.get_llvm_str()):
-            raise UserError(
-                "the agent's compiled code draws from np.random or random, so its runs would not "
-                "repeat. Draw from its `rng`, with kit.uniform, kit.normal and the like."
-            )
         if self._disk:
             with suppress(OSError, TypeError, pickle.PicklingError):  # it is compiled next time
                 self._disk.save_overload(signature, result)

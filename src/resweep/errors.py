@@ -4,6 +4,7 @@ import difflib
 import os
 import traceback
 from collections.abc import Iterable
+from itertools import takewhile
 from pathlib import Path
 
 from resweep.paths import PACKAGE
@@ -34,8 +35,13 @@ def describe(error: BaseException) -> str:
 
 
 def users_lines(error: BaseException, most: int = 8) -> str:
-    """The last lines of the user's code that an exception passed through, each on a new line."""
-    frames = [f for f in traceback.extract_tb(error.__traceback__) if is_users_file(f.filename)]
+    """The last lines of the user's code that an exception passed through, each on a new line.
+
+    Where that code is installed or typed at a prompt, they are those that resweep called into.
+    """
+    passed = traceback.extract_tb(error.__traceback__)
+    outside = takewhile(lambda f: not f.filename.startswith(f"{PACKAGE}{os.sep}"), passed[::-1])
+    frames = [f for f in passed if is_users_file(f.filename)] or [*outside][::-1][:most]
     return "".join(
         f"\n  {f.filename}, line {f.lineno}, in {f.name}" + (f"\n    {f.line}" if f.line else "")
         for f in frames[-most:]

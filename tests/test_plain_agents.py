@@ -1,6 +1,9 @@
 """Ordinary Python classes as agents."""
 
 import json
+import os
+import subprocess
+import sys
 from pathlib import Path
 
 import polars as pl
@@ -75,6 +78,23 @@ def test_rows_are_the_same_in_other_processes_uncompiled_and_from_the_cache(run)
     assert alone.equals(run(*cell, **MINE, workers=2).curves)
     Path("joined").unlink()  # any new run would now wait for ever
     assert alone.equals(run(*cell, **MINE, workers=1).curves)
+
+
+def test_a_worker_prints_at_once_and_ends_with_a_command_that_is_killed():
+    body = """
+    def begin(self, state):
+        if "loky" in " ".join(sys.orig_argv):
+            print("in a worker")
+        time.sleep(100)
+    """
+    plain_agent(body, "import sys, time")
+    words = [sys.executable, "-m", "resweep", *SMALL, "-cd", "conf", "agent=mine", "workers=2"]
+    buffered = os.environ | {"PYTHONUNBUFFERED": ""}
+    with subprocess.Popen(words, stdout=subprocess.PIPE, text=True, env=buffered) as command:
+        line = command.stdout.readline()
+        command.kill()
+        command.communicate(timeout=30)  # the pipe stays open while a worker lives
+    assert line == "in a worker\n"
 
 
 def test_an_exception_shows_the_users_lines_and_finished_runs_are_kept(capsys):

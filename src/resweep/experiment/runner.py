@@ -53,6 +53,8 @@ class _Crew:
 
     def __init__(self, site: Site, trainer: Trainer, threads: int) -> None:
         self.site, self.trainer, self.threads = site, trainer, threads
+        self._setbacks: set[str] = set()
+        """Why workers gave up."""
 
     def compute(self, blocks: list[Block], meanwhile: Callable[[], None] | None) -> None:
         each = max(self.threads, math.ceil(BLOCKS_PER_THREAD * self.threads / len(blocks)))
@@ -88,6 +90,8 @@ class _Crew:
         began = time.monotonic()
         while pieces and time.monotonic() - began < PATIENCE:
             time.sleep(0.01)
+        if thread > len(pieces):  # there would be no piece for this worker
+            return None
         try:
             with Worker(self.site) as worker:
                 for waiting in list(pieces)[-1:]:
@@ -98,7 +102,9 @@ class _Crew:
             pass
         except Exception as error:
             cause = describe(error).splitlines()[0].rstrip(".")
-            note(f"another process could not help ({cause}). This one does its runs.")
+            if cause not in self._setbacks:
+                self._setbacks.add(cause)
+                note(f"another process could not help ({cause}). This one does its runs.")
         return None
 
     def _hand_over(self, piece: Block, worker: Worker, pieces: deque[Block]) -> None:

@@ -1,7 +1,12 @@
 """Other processes on this machine, for work that holds Python's lock: plain agents, and Numba."""
 
 import gc
+import io
+import os
 import signal
+import sys
+import threading
+import time
 from collections.abc import Callable
 from concurrent.futures import wait
 from typing import Any, Self
@@ -47,7 +52,8 @@ class Worker:
     def _call(self, function: Callable[..., Any], block: Block, needed: Callable[[], bool]) -> Any:
         from loky import ProcessPoolExecutor
 
-        self._pool = self._pool or ProcessPoolExecutor(1, initializer=_set_up)
+        if not self._pool:
+            self._pool = ProcessPoolExecutor(1, initializer=_set_up, initargs=(os.getpid(),))
         future = self._pool.submit(function, self._site, Piece.of(block))
         while not wait([future], _POLL).done:
             if not needed():
@@ -55,9 +61,19 @@ class Worker:
         return future.result()
 
 
-def _set_up() -> None:
+def _set_up(parent: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to handle
     gc.set_threshold(200_000)  # imports and Numba make many objects and little garbage
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(line_buffering=True)  # a buffer is lost when the worker is killed
+    threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
+
+
+def _end_with(parent: int) -> None:
+    """A parent that is killed cannot end its workers."""
+    while os.getppid() == parent:
+        time.sleep(0.2)
+    os._exit(1)
 
 
 def _rebuilt(site: Site, piece: Piece) -> Block:

@@ -1,5 +1,6 @@
 """Classes, instances, worlds and functions in place of names."""
 
+import importlib
 import sys
 from pathlib import Path
 
@@ -7,13 +8,14 @@ import gymnasium
 import numpy as np
 import polars as pl
 import pytest
-from helpers import PLAIN, SMALL, maze
+from helpers import PLAIN, SMALL, maze, write
 from jupyter_client.manager import run_kernel
 
 import resweep
 from resweep import UserError, kit
 from resweep.agents.dyna import DynaQ
 from resweep.cli import main
+from resweep.experiment import runner
 from resweep.worlds.changes import ScaleRewards
 
 SHORT = "schedule.before=3", "schedule.after=2", "runs=2"
@@ -173,6 +175,53 @@ def test_a_compiled_agent_logs_and_draws_as_an_episode_begins(run):
     curves = run(*maze("SG"), "schedule.before=400", runs=1, agent=Drawing).curves
     drawn = curves.filter(pl.col("t") > 0)["drawn"]
     assert (drawn.mean(), drawn.std()) == pytest.approx((5, 1), abs=0.15)
+
+
+IMPORTED = """
+import os, sys, time
+
+COST = 1
+
+class Imported(Mine):
+    def begin(self, state):  # the first process waits until another has joined it or given up
+        if "loky" in " ".join(sys.orig_argv):
+            open("go", "w").close()
+        while not os.path.exists("go"):
+            time.sleep(0.01)
+    def learn(self, step):
+        return COST
+"""
+
+
+@pytest.mark.parametrize("cost", [1, 5])
+def test_other_processes_run_an_imported_class_only_as_it_is_in_memory(run, monkeypatch, cost):
+    write(f"library/costs_{cost}.py", PLAIN + IMPORTED)
+    monkeypatch.syspath_prepend(Path("library").absolute())
+    module, notes = importlib.import_module(f"costs_{cost}"), []
+    module.COST = cost
+    monkeypatch.setattr(runner, "note", lambda text: (notes.append(text), write("go", "")))
+    curves = run(*SMALL, agent=module.Imported, workers=3, runs=6).curves
+    assert curves["backups"].equals(curves["steps"] * cost)
+    assert ["differs from its file" in note for note in notes] == [True] * (cost != 1)
+
+
+def test_every_cell_is_refused_that_draws_from_a_global_generator_in_compiled_code(run):
+    class Drawing(DynaQ):
+        @staticmethod
+        def learn(memory, step, rng):
+            return np.random.randint(9)
+
+    options = {"epsilon": 0.2, "gamma": 0.9, "planning_steps": 0, "model": "auto"}
+    agents = [Drawing(**options, alpha=alpha, rewards="latest") for alpha in (0.5, 1)]
+    with pytest.raises(UserError, match=r"2 cell\(s\) failed.*draws from np\.random"):
+        run(*SMALL, agent=[*agents, "dyna_q"], workers=1)
+
+
+def test_an_exception_shows_the_lines_of_a_class_that_is_installed(run, monkeypatch):
+    write("site-packages/installed.py", PLAIN.replace("row = self.q[state]", "row = {}[state]"))
+    monkeypatch.syspath_prepend(Path("site-packages").absolute())
+    with pytest.raises(UserError, match=r"installed\.py, line \d+, in act\n +row = \{\}"):
+        run(*SMALL, agent=importlib.import_module("installed").Mine, workers=1)
 
 
 NOTEBOOK = """

@@ -1,6 +1,7 @@
 """Blocks as plain data, which another process or another machine can rebuild."""
 
 import os
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -9,11 +10,13 @@ from resweep.errors import UserError
 from resweep.experiment.blocks import Block
 from resweep.experiment.cell import Cell, Config, Labels
 from resweep.experiment.given import Given
-from resweep.experiment.identity import stamp_of
+from resweep.experiment.identity import code_digest, stamp_of
 from resweep.experiment.keys import Keys
+from resweep.experiment.modules import searching
 from resweep.experiment.plan import Plan, make_cells
 from resweep.experiment.settings import Settings
 from resweep.experiment.store import Store
+from resweep.paths import PACKAGE
 
 
 class Piece(NamedTuple):
@@ -41,10 +44,18 @@ class Site:
     code_folders: list[str]
     store: Store
     cwd: Path
+    objects: dict[str, list[str]]
+    """By cell key: digests of the objects that were given, as they are in the caller's memory."""
 
     @classmethod
     def of(cls, plan: Plan, store: Store) -> "Site":
-        return cls(plan.settings, plan.code_folders, store, Path.cwd())
+        with searching(plan.code_folders):
+            objects = {
+                cell.key: _code_of(cell)
+                for cell in plan.cells
+                if not cell.keys.doubt and _has_objects(cell.config)
+            }
+        return cls(plan.settings, plan.code_folders, store, Path.cwd(), objects)
 
     def rebuild(self, pieces: list[Piece]) -> list[Block]:
         os.chdir(self.cwd)
@@ -57,7 +68,14 @@ class Site:
         cells = dict(zip(sent, made, strict=True))
         for name, (keys, _) in sent.items():
             _adopt(cells[name], keys)
+            if name in self.objects and _is_imported_here(keys):
+                self._check_objects(cells[name])
         return [Block(tuple(cells[name] for name in p.names), p.runs, p.unroll) for p in pieces]
+
+    def _check_objects(self, cell: Cell) -> None:
+        with searching(self.code_folders):
+            if _code_of(cell) != self.objects[cell.key]:
+                raise UserError("a module of yours, as it is in memory, differs from its file.")
 
 
 def _adopt(cell: Cell, sent: Keys) -> None:
@@ -69,6 +87,16 @@ def _adopt(cell: Cell, sent: Keys) -> None:
     if not same:
         raise UserError("the code or a file differs from when the command began.")
     cell.keys = cell.keys._replace(rows=sent.rows, doubt=sent.doubt or cell.keys.doubt)
+
+
+def _is_imported_here(keys: Keys) -> bool:
+    """Whether some of the code was sent by its name alone, and so was read from its file."""
+    files = {getattr(module, "__dict__", {}).get("__file__") for module in [*sys.modules.values()]}
+    return any(file in files and PACKAGE not in Path(file).parents for file in keys.files)
+
+
+def _code_of(cell: Cell) -> list[str]:
+    return [*map(code_digest, cell.keys.users_parts)]
 
 
 def _has_objects(config: Any) -> bool:

@@ -225,15 +225,22 @@ def test_an_exception_shows_the_lines_of_a_class_that_is_installed(run, monkeypa
 
 
 NOTEBOOK = """
-import os, sys, time, resweep
+import functools, os, sys, time, resweep
 from typing import NamedTuple
 from resweep import kit
+from numpy.random import randint
+from random import random
+from scipy.stats import beta
 
 def cost(agent, **options):
     curves = resweep.run(*{small}, agent=agent, **options).curves
     return set((curves["backups"] / curves["steps"]).drop_nans())
 
 COST = 2
+
+@functools.cache
+def nothing(depth):
+    return depth and nothing(depth - 1)
 
 class Plain(Mine):
     def begin(self, state):  # the kernel waits until another process has taken a run
@@ -242,7 +249,7 @@ class Plain(Mine):
         while os.path.exists("wait") and not os.path.exists("joined"):
             time.sleep(0.01)
     def learn(self, step):
-        return COST
+        return COST + nothing(3)
 
 class Memory(NamedTuple):
     values: kit.Values
@@ -264,6 +271,10 @@ def test_classes_in_a_real_notebook(monkeypatch):
         NOTEBOOK.format(small=SMALL),
         "open('wait', 'w').close(); assert cost(Plain, workers=2, runs=6) == {2}",
         "os.remove('joined'); assert cost(Plain, workers=1) == {2}; os.remove('wait')  # cached",
+        "class Draws(Plain):\n    def learn(self, step):\n"
+        "        return randint(99) + int(99 * random() + 99 * beta.rvs(1, 1))",
+        "alone = cost(Draws, workers=1, runs=6, cache_dir='alone'); open('wait', 'w').close()",
+        "assert cost(Draws, workers=2, runs=6) == alone; os.remove('wait')",
         "assert cost(Compiled) == {2}",
         "COST = 3",
         "assert cost([Plain, Compiled]) == {3}",

@@ -1,8 +1,13 @@
 """Objects that the Python API takes in place of names."""
 
 import copy
+import random
 import sys
+from collections.abc import Callable
+from functools import cache, lru_cache
 from typing import Any
+
+import numpy as np
 
 from resweep.agents.base import Agent
 from resweep.agents.plain import PlainAgent
@@ -15,6 +20,7 @@ from resweep.worlds.world import World
 IN_PYTHON = "given_in_python"
 """Stands for the module, in the `_target_` of an object that no file defines."""
 
+_GLOBAL_GENERATORS = (random.random.__self__, np.random.random.__self__)  # type: ignore[attr-defined]
 _WANTED = {
     "agent": (Agent, "a class with `act` and `learn` or an instance of one"),
     "env": (Env, "a World, a Gymnasium environment or a kit.Env"),
@@ -84,3 +90,34 @@ def _made(
     target.label, target.kind, target.like = label, kind, like
     target.options, target.held = options or {}, held or {}
     return target
+
+
+def pickled(value: Any) -> bytes:
+    """For another process. What it cannot import, such as a notebook's class, goes by value."""
+    from loky.backend.reduction import dumps
+
+    reducers = {type(each): _reduce_generator for each in _GLOBAL_GENERATORS}
+    return bytes(dumps(value, {**reducers, type(cache(len)): _reduce_cached}))
+
+
+def _reduce_generator(generator: Any) -> Any:
+    """Each run seeds the global generators, and would not seed a copy. SciPy's objects hold one."""
+    if generator in _GLOBAL_GENERATORS:
+        return _global_generator, (_GLOBAL_GENERATORS.index(generator),)
+    return generator.__reduce__()
+
+
+def _global_generator(index: int) -> Any:
+    return _GLOBAL_GENERATORS[index]
+
+
+def _reduce_cached(function: Any) -> Any:
+    """Pickle sends a `functools.cache` by its name, which another process may not know."""
+    name, module = function.__qualname__, function.__module__
+    if module != "__main__" and module in sys.modules and "<locals>" not in name:
+        return name
+    return _cached, (function.__wrapped__, function.cache_parameters())
+
+
+def _cached(function: Callable[..., Any], parameters: dict[str, Any]) -> Any:
+    return lru_cache(**parameters)(function)

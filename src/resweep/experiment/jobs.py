@@ -1,6 +1,7 @@
 """Blocks as plain data, which another process or another machine can rebuild."""
 
 import os
+import pickle
 import sys
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,8 +9,8 @@ from typing import Any, NamedTuple
 
 from resweep.errors import UserError
 from resweep.experiment.blocks import Block
-from resweep.experiment.cell import Cell, Config, Labels
-from resweep.experiment.given import Given
+from resweep.experiment.cell import Cell
+from resweep.experiment.given import Given, pickled
 from resweep.experiment.identity import code_digest, stamp_of
 from resweep.experiment.keys import Keys
 from resweep.experiment.modules import searching
@@ -20,14 +21,15 @@ from resweep.paths import PACKAGE
 
 
 class Piece(NamedTuple):
-    entries: list[tuple[Labels, Config]]
+    entries: list[bytes]
+    """Each cell's labels and config, pickled."""
     keys: list[Keys]
     runs: range
     unroll: bool
 
     @classmethod
     def of(cls, block: Block) -> "Piece":
-        entries = [(cell.labels, cell.config) for cell in block.cells]
+        entries = [pickled((cell.labels, cell.config)) for cell in block.cells]
         keys = [cell.keys._replace(users_parts=[]) for cell in block.cells]
         return cls(entries, keys, block.runs, block.unroll)
 
@@ -64,7 +66,7 @@ class Site:
             for piece in pieces
             for keys, entry in zip(piece.keys, piece.entries, strict=True)
         }
-        made = make_cells([entry for _, entry in sent.values()], self.code_folders)
+        made = make_cells([pickle.loads(entry) for _, entry in sent.values()], self.code_folders)
         cells = dict(zip(sent, made, strict=True))
         for name, (keys, _) in sent.items():
             _adopt(cells[name], keys)

@@ -84,6 +84,9 @@ class Agent(Options):
         """A lower bound on a step's work, to refuse requests that could never finish."""
         return 1
 
+    def check(self, task: Task) -> None:
+        """Raise `UserError` if it cannot run in this task. It is asked before any work."""
+
     def create(self, task: Task) -> Any:
         """A new memory: a NamedTuple of arrays, numbers and parts."""
         raise NotImplementedError(f"{type(self).__name__} needs a `create` method")

@@ -23,6 +23,8 @@ from resweep.worlds.maze_map import read_map
 from resweep.worlds.timelines import Gradual, Jumps
 
 BASES: dict[str, type[Options]] = {"env": Env, "change": Alteration, "agent": Agent}
+SEARCH = "_search_"
+"""In an agent's YAML: the values of its options that `tune` tries."""
 _READS_SUGGESTION = re.compile(r"\$\{[^}]*suggests[.[](\w+)")
 
 
@@ -47,10 +49,11 @@ class CellComposer:
         cell = draft.resolver
         self._check_suggestions(cell.tree)
         env = {key: cell.at("env", key) for key in cell.tree["env"] if key != "suggests"}
+        agent = {key: cell.at("agent", key) for key in cell.tree["agent"] if key != SEARCH}
         config = {
             "env": self._with_files(env, self.kind(cell, "env"), "env"),
             "change": self.change(cell),
-            "agent": with_whole_paths(cell.at("agent"), self.kind(cell, "agent")),
+            "agent": with_whole_paths(agent, self.kind(cell, "agent")),
         }
         return unmarked(config | self.protocol(cell))
 

@@ -46,6 +46,7 @@ class Cell:
         discount = self.worlds.task.discount
         self.config = config | {"agent": _with_gamma(config["agent"], discount, own_gamma)}
         self.agent = instantiate(self.config["agent"], Agent, "agent")
+        self.agent.check(self.worlds.task)
         check_logs(self.agent, self.worlds.goals)
         self.keys = keys_of(self.agent, self.phases, self.worlds, self.protocol)
 

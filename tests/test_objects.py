@@ -1,6 +1,7 @@
 """Classes, instances, worlds and functions in place of names."""
 
 import importlib
+import random
 import sys
 from pathlib import Path
 
@@ -285,3 +286,23 @@ def test_classes_in_a_real_notebook(monkeypatch):
         for code in cells:
             reply = kernel.execute(code, reply=True, timeout=120)["content"]
             assert reply["status"] == "ok", (code, reply.get("evalue"))
+
+
+def test_generators_deep_in_an_instance_are_the_runs_own(run):
+    class Nested:
+        __slots__ = ("parts",)
+
+        def __init__(self, draw):
+            self.parts = {"draw": [draw]}
+
+        def act(self, state):
+            return 0
+
+        def learn(self, step):
+            return int(1e6 * self.parts["draw"][0].random())
+
+    draws = np.random.default_rng(0), random.Random(0), np.random.RandomState(0)
+    results = run(*SHORT, agent=[*map(Nested, draws)], env=bandit(8, 2))
+    totals = results.curves.group_by("agent", "run").agg(pl.last("backups"))
+    assert totals["backups"].n_unique() == 6
+    assert resweep.check(agent=Nested(draws[0]))

@@ -1,8 +1,9 @@
-# Change it with `change=reconfigure change.env.redrawn=0.5`.
+# Change it with `change=redraw`.
 _target_: resweep.worlds.random_maze.RandomMaze
 size: 10
 walls: 0.3
 layout: 0
+per_run: false
 redrawn: 0
 slip: 0
 failure_prob: 0

@@ -9,7 +9,7 @@ class PlainQ:
     def __init__(self, task, rng, alpha, epsilon, gamma):
         self.q = defaultdict(lambda: [0.0] * task.n_actions)
         self.rng, self.alpha, self.epsilon, self.gamma = rng, alpha, epsilon, gamma
-        self.td_error = None
+        self.td_error = 0.0  # a running mean of its size
 
     def values(self, state):
         return self.q[state]
@@ -22,6 +22,7 @@ class PlainQ:
 
     def learn(self, step):
         ahead = 0.0 if step.terminated else self.gamma * max(self.q[step.next])
-        self.td_error = step.reward + ahead - self.q[step.state][step.action]
-        self.q[step.state][step.action] += self.alpha * self.td_error
+        error = step.reward + ahead - self.q[step.state][step.action]
+        self.q[step.state][step.action] += self.alpha * error
+        self.td_error += 0.01 * (abs(error) - self.td_error)
         return 1  # the number of backups made

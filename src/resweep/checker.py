@@ -32,6 +32,10 @@ def check(*overrides: str, config_dir: api.Folders = (), **options: Any) -> list
         ]
         with searching(plans[0].code_folders):
             for cell, unevaluated in zip(plans[0].cells, plans[1].cells, strict=True):
+                if trial and not (
+                    cell.agent.has_values or all(phase.fixed for phase in cell.phases)
+                ):
+                    continue  # this trial's change looks at a policy
                 compiles = plans[0].settings.compile and not cell.agent.is_plain
                 try:
                     for recipe in cell.worlds.recipes:

@@ -32,6 +32,7 @@ from resweep.engine.loop import Step
 from resweep.engine.random import Rng, below, uniform
 from resweep.errors import UserError
 from resweep.worlds.base import Change, Env, Policy
+from resweep.worlds.drawn import Drawn
 from resweep.worlds.timelines import Gradual, Jumps
 from resweep.worlds.view import Scene, View
 from resweep.worlds.world import World
@@ -41,6 +42,7 @@ __all__ = [
     "Agent",
     "Alpha",
     "Change",
+    "Drawn",
     "Env",
     "Epsilon",
     "Events",

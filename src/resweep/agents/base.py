@@ -67,12 +67,24 @@ class Agent(Options):
     """Whether evaluation reads `memory.values`. Writing `value` declares that it does not."""
     is_told: ClassVar[bool] = False
     """Whether it hears of each jump. Writing `told` declares that it does."""
+    reacts_to_events: ClassVar[bool] = False
+    """Whether `reacted` is called after each step in which it reports an event."""
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
         cls.is_greedy_in_values = cls.value is Agent.value
-        if "is_told" not in vars(cls):
+        if not isinstance(cls.is_told, property):
             cls.is_told = cls.told is not Agent.told
+
+    @property
+    def layers(self) -> tuple["Agent", ...]:
+        """Itself, and any agents that it runs inside it."""
+        return (self,)
+
+    @property
+    def classes(self) -> tuple[type, ...]:
+        """Agents with the same ones have the same compiled code."""
+        return tuple(map(type, self.layers))
 
     @property
     def has_values(self) -> bool:
@@ -118,6 +130,10 @@ class Agent(Options):
         """The memory to go on with after a change. Most agents are not told: they ignore it."""
         return memory
 
+    def reacted(self, memory: Any, task: Task, rng: Rng) -> Any:
+        """The memory to go on with after an event of its own."""
+        return memory
+
     def before_change(self) -> "Agent":
         """The agent that trains in phase 0. Cells that name equal ones share that training."""
         return self
@@ -144,9 +160,14 @@ class Agent(Options):
         """The number that one of `logs` stands for now; NaN if it has none yet."""
         value = getattr(self.state_of(memory), name)
         try:
-            return math.nan if value is None else float(getattr(value, "item", lambda: value)())
+            number = math.nan if value is None else float(getattr(value, "item", lambda: value)())
         except (TypeError, ValueError, RuntimeError):
             raise UserError(f"{self.class_name()}.logs: {name} is not one number.") from None
+        if math.isinf(number):
+            raise UserError(
+                f"{self.class_name()}.logs: {name} is {number}. For no value, log None."
+            )
+        return number
 
     @classmethod
     def hooks(cls) -> Hooks:

@@ -3,9 +3,10 @@
 import copy
 import inspect
 import math
+import random
 import re
 import reprlib
-from collections.abc import Callable
+from numbers import Integral
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -19,6 +20,8 @@ from resweep.engine.random import Rng
 from resweep.engine.records import Floats
 from resweep.errors import UserError, choices
 
+GLOBAL_GENERATORS = (random.random.__self__, np.random.random.__self__)  # type: ignore[attr-defined]
+"""Each run seeds them."""
 _STEP_TYPES = tuple(Step.__annotations__.values())
 
 
@@ -94,7 +97,7 @@ class PlainAgent(Agent):
 
     @property
     def is_told(self) -> bool:  # type: ignore[override]
-        return hasattr(self.given, "told")
+        return callable(getattr(self.given, "told", None))
 
     def wrapped(self) -> Any:
         return self.given
@@ -105,9 +108,10 @@ class PlainAgent(Agent):
     def first_memory(self, task: Task, rng: Rng) -> Bridge:
         generator = np.random.default_rng(int(rng[0]))
         if isinstance(self.given, type):
-            return _bridge(self.given(task, generator, **copy.deepcopy(self.options)), task)
-        held = (each for each in vars(self.given).values() if isinstance(each, np.random.Generator))
-        return _bridge(copy.deepcopy(self.given, {id(each): generator for each in held}), task)
+            return _bridge(
+                self.given(task, generator, **copy.deepcopy(self.options)), task, self.logs
+            )
+        return _bridge(_copy_drawing_from(self.given, generator), task, self.logs)
 
     def told(self, memory: Bridge, notice: Notice) -> Bridge:
         memory.instance.told(notice)
@@ -162,17 +166,36 @@ def _parameters(given: Any) -> list[inspect.Parameter]:
     return [*inspect.signature(given).parameters.values()] if isinstance(given, type) else []
 
 
-def _bridge(instance: Any, task: Task) -> Bridge:
+def _copy_drawing_from(instance: Any, generator: np.random.Generator) -> Any:
+    """A copy in which every random generator, at any depth, is the run's or is seeded from it."""
+    seen: dict[int, Any] = {}
+    copy.deepcopy(instance, seen)
+    replaced: dict[int, Any] = {}
+    for original in seen.get(id(seen), ()):  # `deepcopy` keeps all that it has copied here
+        if any(original is each for each in GLOBAL_GENERATORS):
+            replaced[id(original)] = original
+        elif isinstance(original, np.random.Generator):
+            replaced[id(original)] = generator
+        elif isinstance(original, random.Random | np.random.RandomState):
+            replaced[id(original)] = type(original)(int(generator.integers(2**32)))
+    return copy.deepcopy(instance, replaced)
+
+
+def _bridge(instance: Any, task: Task, logs: tuple[str, ...]) -> Bridge:
     """Callbacks that hold the instance's answers to the contract."""
     name, row = type(instance).__name__, np.zeros(task.n_actions)
     actions = {action: action for action in range(task.n_actions)}
-    own_begin: Callable[[int], None] = getattr(instance, "begin", lambda state: None)
+    own_begin = getattr(instance, "begin", None)
+    declared = getattr(instance, "logs", ())
+    if not logs and declared and isinstance(declared, tuple):
+        raise UserError(f"{name}.logs must be set on the class, not in `__init__`.")
     events, kinds = new_events(), [*getattr(instance, "event_names", ())]
     if kinds and not hasattr(instance, "events"):
         instance.events = []
 
     def begin(state: int) -> int:
-        own_begin(state)
+        if callable(own_begin):
+            own_begin(state)
         return 0
 
     def act(state: int) -> int:
@@ -182,8 +205,9 @@ def _bridge(instance: Any, task: Task) -> Bridge:
         except (KeyError, TypeError):
             if (action := _whole_number(chosen)) in actions:
                 return actions[action]
+        fault = "out of range" if isinstance(chosen, Integral) else "not a whole number in range"
         raise UserError(
-            f"{name}.act returned {_shown(chosen)} in state {state}, which is out of range: "
+            f"{name}.act returned {_shown(chosen)} in state {state}, which is {fault}: "
             f"the actions are 0 to {task.n_actions - 1}."
         )
 
@@ -222,7 +246,7 @@ def _checked_values(instance: Any, state: int, n_actions: int) -> list[float]:
     returned, method = instance.values(state), f"{type(instance).__name__}.values"
     try:
         listed = returned.tolist() if hasattr(returned, "tolist") else returned
-        values = [] if isinstance(listed, dict) else [float(value) for value in listed]
+        values = [] if isinstance(listed, dict | set | str) else [float(value) for value in listed]
     except (TypeError, ValueError):
         values = []
     if len(values) != n_actions:

@@ -53,7 +53,9 @@ def benchmark(options: Namespace) -> int:
 
 def tune(options: Namespace) -> int:
     composer, lines = _request(options)
-    plan = make_plan(composer, lines, command=options.line, launched=True, keeps_rows=False)
+    plan = make_plan(
+        composer, lines, command=options.line, launched=True, keeps_rows=False, searches=True
+    )
     from resweep.cli import printing
     from resweep.studies.saving import write_folder
     from resweep.studies.tuning import tune_agents

@@ -5,10 +5,11 @@ from functools import cache, cached_property
 from typing import Any
 
 from resweep.agents.base import Agent
+from resweep.agents.wrapper import Wrapper
 from resweep.config.composer import GROUPS, Composer
 from resweep.config.file_options import with_map_inline, with_whole_paths
 from resweep.config.interpolation import Resolver, interpolates
-from resweep.config.request import Draft
+from resweep.config.request import SEARCH, Draft
 from resweep.config.sources import BUILT_IN_ONLY, ROOT, say_replaced
 from resweep.config.trees import Tree, overlay, unmarked
 from resweep.errors import UserError, choices
@@ -23,8 +24,6 @@ from resweep.worlds.maze_map import read_map
 from resweep.worlds.timelines import Gradual, Jumps
 
 BASES: dict[str, type[Options]] = {"env": Env, "change": Alteration, "agent": Agent}
-SEARCH = "_search_"
-"""In an agent's YAML: the values of its options that `tune` tries."""
 _READS_SUGGESTION = re.compile(r"\$\{[^}]*suggests[.[](\w+)")
 
 
@@ -53,7 +52,7 @@ class CellComposer:
         config = {
             "env": self._with_files(env, self.kind(cell, "env"), "env"),
             "change": self.change(cell),
-            "agent": with_whole_paths(agent, self.kind(cell, "agent")),
+            "agent": self._agent(agent, cell),
         }
         return unmarked(config | self.protocol(cell))
 
@@ -84,12 +83,7 @@ class CellComposer:
             change = change.config
         elif not isinstance(change, dict):
             change = {"name": "none" if change is None else change}
-        if "name" in change and "_target_" not in change:
-            merged = self.composer.merge({"change": str(change["name"])})
-            say_replaced(merged.replacing, "change/")
-            rest = {name: value for name, value in change.items() if name != "name"}
-            named = overlay(merged.tree["change"], rest)
-            change = Resolver({**cell.tree, "change": named}, cell.now).at("change")
+        change = self._named(change, "change", cell)
         if "_target_" in change:
             kind = self._class(change["_target_"], "change")
             if issubclass(kind, Reconfigure) and isinstance(change.get("env"), dict):
@@ -107,6 +101,26 @@ class CellComposer:
             if isinstance(phase, dict):
                 phase["change"] = self._spelled_out(phase.get("change"), cell)
         return change
+
+    def _agent(self, agent: Tree, cell: Resolver) -> Tree:
+        """An agent inside another is spelled out too."""
+        kind = self._class(agent.get("_target_"), "agent")
+        if issubclass(kind, Wrapper) and "inner" in agent:
+            inner = agent["inner"]
+            if not isinstance(inner, dict):
+                inner = inner.config if isinstance(inner, Given) else {"name": inner}
+            agent = agent | {"inner": self._agent(self._named(inner, "agent", cell), cell)}
+        return with_whole_paths(agent, kind)
+
+    def _named(self, config: Tree, group: str, cell: Resolver) -> Tree:
+        """With the file that its `name` names beneath it."""
+        if "name" not in config or "_target_" in config:
+            return config
+        merged = self.composer.merge({group: str(config["name"])})
+        say_replaced(merged.replacing, f"{group}/")
+        rest = {name: value for name, value in config.items() if name != "name"}
+        named = {k: v for k, v in overlay(merged.tree[group], rest).items() if k != SEARCH}
+        return Resolver({**cell.tree, group: named}, cell.now).at(group)
 
     def _with_files(self, config: Tree, kind: type[Options], key: str) -> Tree:
         if "map_file" not in kind.model_fields:

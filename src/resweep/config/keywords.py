@@ -53,7 +53,7 @@ def _plain(value: Any, key: str, horizon: int | None) -> Any:
     if not is_object(value):
         return value
     is_change = key.startswith("change.") and key.endswith((".change", ".changes", ".to", ".among"))
-    if key not in NAMED and not is_change:
+    if key not in (*NAMED, "agent.inner") and not is_change:
         raise UserError(
             f"{key} takes numbers, text, lists and mappings; not {type(value).__name__}."
         )

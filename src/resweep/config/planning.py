@@ -36,15 +36,16 @@ def make_plan(
     extra: Axes | None = None,
     launched: bool = False,
     keeps_rows: bool = True,
+    searches: bool = False,
 ) -> Plan:
     """`extra` holds values that need no parsing; it wins over `overrides`.
 
     `launched` says that a `Launch` will take Hydra's keys. `keeps_rows` says that every cell's
-    rows will be in the results, so that their limit applies.
+    rows will be in the results, so that their limit applies. `searches` is as for a `Request`.
     """
     folders, cell_composer = composer.code_folders, CellComposer(composer)
     with hydra_errors(), searching(folders, afresh=True):
-        request = Request(composer, overrides, extra)
+        request = Request(composer, overrides, extra, searches)
         _check_mode(request, multirun)
         if not launched:
             _refuse_launch_keys(request)

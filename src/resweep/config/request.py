@@ -21,6 +21,8 @@ from resweep.experiment.settings import Protocol, Settings
 NAMED = ("env", "change", "agent")
 CELL_KEYS = (*NAMED, *Protocol.model_fields)
 TOP_KEYS = (*CELL_KEYS, *Settings.model_fields)
+SEARCH = "_search_"
+"""In an agent's YAML: the values of its options that `tune` tries."""
 
 
 class Draft(NamedTuple):
@@ -34,12 +36,19 @@ class Draft(NamedTuple):
 
 
 class Request:
-    """`extra` holds values that need no parsing; it wins over `overrides`."""
+    """`extra` holds values that need no parsing; it wins over `overrides`.
+
+    With `searches`, each agent sweeps its own search space, unless options are swept already.
+    """
 
     def __init__(
-        self, composer: Composer, overrides: Sequence[str], extra: Axes | None = None
+        self,
+        composer: Composer,
+        overrides: Sequence[str],
+        extra: Axes | None = None,
+        searches: bool = False,
     ) -> None:
-        self.composer = composer
+        self.composer, self._searches = composer, searches
         self.typed = axes_of(composer, overrides) | (extra or {})
         """What the command line or the API's caller gave."""
         self.experiment = self._experiment()
@@ -92,10 +101,15 @@ class Request:
         agent_settings, drafts = self.mapping("agent_settings"), []
         for case, (axes, order) in grids.items():
             swept = [key for key, axis in axes.items() if axis.swept and key not in NAMED]
+            searches = self._searches and not any(key.startswith("agent.") for key in swept)
             for point in points(axes):
                 names, resolver = self._cell({key: point[key] for key in order}, agent_settings)
                 names |= {"case": case} if case else {}
-                drafts.append(Draft(names, {key: point[key] for key in swept}, resolver))
+                values = {key: point[key] for key in swept}
+                for options in points(_search_space(resolver, axes)) if searches else [{}]:
+                    cell = self._assigned(resolver.tree, options) if options else resolver
+                    drafts.append(Draft(names, values | options, cell))
+                    check_count(len(drafts))
         return drafts
 
     @property
@@ -208,6 +222,18 @@ class Request:
             dots = 2 if key.startswith("cases.") else -1  # a case's own keys have dots in them
             resolver = resolver.assigned(key.split(".", dots), value)
         return resolver
+
+
+def _search_space(cell: Resolver, fixed: Axes) -> Axes:
+    """Of the cell's agent, but for the options that are `fixed`."""
+    space = cell.at("agent", SEARCH) if cell.tree["agent"].get(SEARCH) else {}
+    if not isinstance(space, dict) or not all(
+        values is None or (isinstance(values, list) and values) for values in space.values()
+    ):
+        raise UserError(f"agent.{SEARCH} must hold `option: [value, ...]` lines.")
+    axes = {f"agent.{key}": Axis(values, True) for key, values in space.items() if values}
+    check_count(size(axes))
+    return {key: axis for key, axis in axes.items() if key not in fixed}
 
 
 def _check_known(top: str, key: str) -> None:

@@ -48,6 +48,7 @@ _CLOCK = record(
     earlier_regret="f8",  # of the phases before
     events="i8",  # how many of the agent's have been seen,
     events_read="i8",  # and how many of those the run has taken
+    events_at_once="i8",  # the loop pauses when so many wait
     bad_action="f8",  # for the message of an ActionError
 )
 _FADED = 1e-200  # smaller weights would slow the processor down
@@ -223,11 +224,11 @@ def _move_on(tables: Tables, route: Route, clock: np.record) -> None:
 
 @compiled(checked=False)
 def _stamp(events: Events, clock: np.record) -> bool:
-    """Give new events their `t`. Returns whether the ring is getting full."""
+    """Give new events their `t`. Returns whether the run should take them now."""
     for number in range(clock.events, events.total[0]):
         events.entries[number % KEPT].t = clock.t + 1
     clock.events = events.total[0]
-    return clock.events - clock.events_read >= KEPT // 2
+    return clock.events - clock.events_read >= clock.events_at_once
 
 
 @compiled(checked=False)

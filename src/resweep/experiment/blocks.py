@@ -66,7 +66,7 @@ def _that_fit(cells: Iterable[Cell]) -> Iterator[list[Cell]]:
 
 def _with_unrolling(blocks: list[Block]) -> list[Block]:
     def kind(block: Block) -> object:
-        return type(block.cells[0].agent.before_change()), block.cells[0].worlds.task.n_actions
+        return block.cells[0].agent.before_change().classes, block.cells[0].worlds.task.n_actions
 
     runs: Counter[object] = Counter()
     work: Counter[object] = Counter()

@@ -1,20 +1,23 @@
 """A cell: one fully checked combination of env, change, agent and protocol."""
 
+import copy
 import json
 import re
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from resweep.agents.base import Agent
+from resweep.agents.wrapper import Wrapper
 from resweep.engine.records import Records
 from resweep.experiment.keys import keys_of
 from resweep.experiment.phases import phases_of
 from resweep.experiment.plugins import class_of, instantiate
 from resweep.experiment.record import GOAL, check_logs, record_type
 from resweep.experiment.settings import Protocol
-from resweep.experiment.stage import hold
+from resweep.experiment.stage import Stage, hold
 from resweep.experiment.survey import survey
 from resweep.worlds.base import Env
 
@@ -31,15 +34,21 @@ The number is for worlds with no discount, in which an agent could not plan.
 class Cell:
     """Building one checks everything that can be checked without training."""
 
+    _held: list[Stage]
+    """One run's own worlds stay built as long as it lasts."""
+
     def __init__(self, labels: Labels, config: Config) -> None:
         self.labels = labels
         self.protocol = Protocol.parse(
             {k: config[k] for k in Protocol.model_fields if k in config}, ""
         )
         kind = class_of(config.get("agent"), Agent, "agent")
+        if issubclass(kind, Wrapper):
+            kind = class_of(config["agent"].get("inner"), Agent, "agent.inner")
         own_gamma = getattr(kind, "undiscounted_gamma", Agent.undiscounted_gamma)
         config = config | {"env": _with_gamma(config["env"], 1, own_gamma)}
-        env = instantiate(config["env"], Env, "env")
+        self.env = instantiate(config["env"], Env, "env")
+        env = self.env.of_run(self.protocol.seed, 0)
         self.phases = phases_of(env, config.get("change"), self.protocol)
         self.worlds, stages = survey(self.phases, self.protocol)
         hold(stages)  # the next cell is likely to need them too
@@ -71,6 +80,16 @@ class Cell:
         """Those of its rows that not every cell has."""
         return [*(GOAL + goal for goal in self.worlds.goals), *self.agent.logs]
 
+    def of_run(self, run: int, seed: int | None = None) -> "Cell":
+        """The cell as one run meets it. Its own worlds are those of run 0."""
+        env = self.env.of_run(self.protocol.seed if seed is None else seed, run)
+        if env is self.env:
+            return self
+        other = copy.copy(self)
+        other.phases = tuple(replace(phase, env=env) for phase in self.phases)
+        other.worlds, other._held = survey(other.phases, self.protocol, like=self.worlds)
+        return other
+
     def first_stays(self, phase: int) -> Records:
         """Those of run 0, not solved. Drawing them checks the phase's timelines."""
         course, numbers = self.worlds.courses[phase], self.worlds.numbers[phase]
@@ -98,6 +117,8 @@ def _with_gamma(options: Config, discount: float, own_gamma: float) -> Config:
     asks = {
         key: AS_JUDGED.fullmatch(value) for key, value in options.items() if isinstance(value, str)
     }
+    if isinstance(options.get("inner"), dict):
+        options = options | {"inner": _with_gamma(options["inner"], discount, own_gamma)}
     return options | {
         key: discount if discount < 1 else float(found[1] or own_gamma)
         for key, found in asks.items()

@@ -119,13 +119,13 @@ class Course:
         kept = np.flatnonzero((np.diff(tables, prepend=-1) != 0) | wanders)
         stays: Records = np.zeros(len(kept) + 1, STAY)
         stays["t"][-1] = NEVER
-        own: Records = stays[:-1]
+        real: Records = stays[:-1]
         chosen = tables[kept]
-        own["t"], own["table"], own["wanders"] = times[kept], same[chosen], wanders[kept]
-        own["jumps"] = (same[tables] != same[unjumped])[kept]
-        own["meets"][np.unique(supports[chosen], return_index=True)[1]] = True
-        own["world"] = np.take(numbers, self._origins[chosen])
-        own["drift"] = self._drifts[chosen]
+        real["t"], real["table"], real["wanders"] = times[kept], same[chosen], wanders[kept]
+        real["jumps"] = (same[tables] != same[unjumped])[kept]
+        real["meets"][np.unique(supports[chosen], return_index=True)[1]] = True
+        real["world"] = np.take(numbers, self._origins[chosen])
+        real["drift"] = self._drifts[chosen]
         return stays
 
     def _contents(self, table: int) -> list[tuple[str, float]]:

@@ -30,8 +30,10 @@ class EventLog:
         """Follow a new memory. What it already holds is not news."""
         self.ring = (agent.event_names and find(memory, Events)) or _SILENT
         clock.events = clock.events_read = self.ring.total[0]
+        clock.events_at_once = 1 if agent.reacts_to_events else KEPT // 2
 
-    def take(self, clock: np.record) -> None:
+    def take(self, clock: np.record) -> bool:
+        """Returns whether there were any."""
         first, count = int(clock.events_read), int(clock.events - clock.events_read)
         if count > KEPT:
             raise UserError(f"an agent may report at most {KEPT // 2} events in one step.")
@@ -39,6 +41,7 @@ class EventLog:
             self._taken += self.ring.entries.take(range(first, first + kept), mode="wrap").tobytes()
         self.in_phase, self.kept_in_phase = self.in_phase + count, self.kept_in_phase + kept
         clock.events_read, self._room = first + count, self._room - kept
+        return count > 0
 
     def kept(self) -> bytes:
         return self._taken

@@ -4,7 +4,6 @@ import dis
 import hashlib
 import importlib
 import os
-import random
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
@@ -16,11 +15,11 @@ from typing import Any
 import numpy as np
 from pydantic import BaseModel
 
+from resweep.agents.plain import GLOBAL_GENERATORS
 from resweep.engine.digest import digest
 from resweep.errors import is_users_file
 
 _SIMPLE = (type(None), bool, int, float, complex, bytes, range, type(...), np.dtype)
-_GLOBAL_GENERATORS = (random.random.__self__, np.random.random.__self__)  # type: ignore[attr-defined]
 _CORE = ("resweep.agents.base", "resweep.agents.parts")
 
 
@@ -103,7 +102,7 @@ class Fingerprinter:
         return function.__code__, defaults, closure, attributes, list(_references(function))
 
     def _object(self, value: Any) -> Any:
-        if any(value is each for each in _GLOBAL_GENERATORS):  # each run seeds them
+        if any(value is each for each in GLOBAL_GENERATORS):  # each run seeds them
             return ()
         if value is os.environ:  # much of it differs in a launcher's job
             self.reads_environment = True

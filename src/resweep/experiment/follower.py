@@ -67,7 +67,9 @@ class Follower(Generic[Kind]):
         return resets
 
     def _follow(self, seed: int, run: int) -> Iterator[bool]:
-        cell, task = self._cell, self._cell.worlds.task
+        cell, task = self._cell.of_run(run, seed), self._cell.worlds.task
+        if cell is not self._cell:
+            self._kept.clear()
         earlier, table, shifts = cell.worlds.courses[0], 0, np.zeros(0)
         for self.phase, phase in enumerate(cell.phases):
             course, names = cell.worlds.courses[self.phase], (seed, run, self.phase)

@@ -87,7 +87,9 @@ def _adopt(cell: Cell, sent: Keys) -> None:
     else:
         same = cell.key == sent.rows
     if not same:
-        raise UserError("the code or a file differs from when the command began.")
+        raise UserError(
+            "code, a file or an environment variable differs from when the command began."
+        )
     cell.keys = cell.keys._replace(rows=sent.rows, doubt=sent.doubt or cell.keys.doubt)
 
 

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from resweep.agents.base import Agent
+from resweep.agents.plain import PlainAgent
 from resweep.engine.compiler import Kernel
 from resweep.engine.digest import compiled_core, digest
 from resweep.engine.loop import make_loop
@@ -28,13 +29,13 @@ forget_loops = _by_kind.clear
 
 def loop_for(agent: Agent, memory: Any, *variant: object) -> Loop:
     """`variant` is whatever else decides the types of the loop's arguments."""
-    kind = type(agent), type(memory), variant
+    kind = agent.classes, type(memory), variant
     return _by_kind.get(kind) or _by_kind.setdefault(kind, _new_loop(agent, memory, variant))
 
 
 def _new_loop(agent: Agent, memory: Any, variant: object) -> Loop:
-    hooks, fingerprinter = agent.hooks(), Fingerprinter(type(agent).__module__)
-    name = "the loop for plain agents" if agent.is_plain else agent.class_name()
+    hooks, fingerprinter = agent.hooks(), Fingerprinter(agent.classes[-1].__module__)
+    name = "the loop for plain agents" if isinstance(agent, PlainAgent) else agent.class_name()
     try:  # Numba builds the values of globals into the code, so they count too
         key = digest(compiled_core(), fingerprinter(tuple(hooks)), _layout(memory), variant)
     except UnknowableError:

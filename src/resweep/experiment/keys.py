@@ -31,13 +31,24 @@ def keys_of(agent: Agent, phases: Sequence[Phase], worlds: Survey, protocol: Pro
 
     env, first_agent, schedule = phases[0].env, agent.before_change(), protocol.schedule
     before = digest(
-        *(result_core(), worlds.digests[0], name(env), name(first_agent), agent.logs),
+        *(
+            result_core(),
+            worlds.digests[0],
+            name(env),
+            [*map(name, first_agent.layers)],
+            agent.logs,
+        ),
         worlds.goals,
         *(protocol.seed, protocol.eval.identity(), schedule.unit, schedule.before),
     )
     later = [(phase.length, phase.reset, [*map(name, phase.parts)]) for phase in phases]
-    rows = digest(before, name(agent), worlds.digests, worlds.numbers, later)
-    parts = (env, first_agent, agent, *(part for phase in phases for part in phase.parts))
+    rows = digest(before, [*map(name, agent.layers)], worlds.digests, worlds.numbers, later)
+    parts = (
+        env,
+        *first_agent.layers,
+        *agent.layers,
+        *(part for phase in phases for part in phase.parts),
+    )
     users_parts = [part for part in parts if not is_built_in(part)]
     identities = [identity_of(part, worlds.task) for part in users_parts]
     return Keys(

@@ -24,7 +24,7 @@ class PhaseEntry(BaseModel):
     """What sets this phase apart from the one before, in words; None if nothing does."""
     scene: str
     varies: bool
-    """The world depends on each run's policy, and the scene is one possibility."""
+    """The world differs from run to run, and the scene is one possibility."""
     scored: bool = True
     worlds: list[int] = []
     """The numbers of those that it can be in, or mix."""
@@ -150,7 +150,7 @@ def _phases_of(cell: Cell, scenes: dict[Scene, str]) -> list[PhaseEntry]:
                 checkpoints=phase.n_checkpoints,
                 change=phase.in_words() if sudden or course.key != earlier.key else None,
                 scene=scenes[cell.worlds.scenes[numbers[-1]]],
-                varies=phase.fixed is None,
+                varies=phase.fixed is None or phase.env is not cell.env,
                 scored=phase.scored,
                 worlds=list(numbers),
                 jumps=True in sudden,

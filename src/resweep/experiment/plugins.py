@@ -4,6 +4,7 @@ from typing import Any, TypeVar, cast
 
 from resweep.agents import plain
 from resweep.agents.base import Agent
+from resweep.agents.wrapper import Wrapper
 from resweep.errors import UserError, choices, describe
 from resweep.experiment.given import IN_PYTHON, Given
 from resweep.experiment.modules import import_for
@@ -48,6 +49,8 @@ def class_of(config: Any, base: type[Options], key: str) -> Any:
 def instantiate(config: Any, base: type[Kind], key: str) -> Kind:
     kind = class_of(config, base, key)
     options = {name: value for name, value in config.items() if name != "_target_"}
+    if issubclass(kind, Wrapper):
+        options["inner"] = instantiate(options.get("inner"), Agent, f"{key}.inner")
     if not issubclass(kind, base):
         return cast(Kind, plain.PlainAgent.of(kind, options))
     held = getattr(config["_target_"], "held", {})

@@ -48,6 +48,7 @@ class Run:
 
         `on_read` hears of each file that a user's code reads.
         """
+        cell = cell.of_run(number)
         self.cell, self.number, self.compile, self.unroll = cell, number, compile, unroll
         self.stop = np.zeros(1, np.bool_) if stop is None else stop
         self.agent, self.phase, self.task = cell.agent.before_change(), 0, cell.worlds.task
@@ -130,7 +131,7 @@ class Run:
     def fork(self, cell: Cell) -> "Run":
         """An independent copy at the end of phase 0, to go on as another cell that shares it."""
         other = copy.copy(self)
-        other.cell, other._worlds_met = cell, self._worlds_met.copy()
+        other.cell, other._worlds_met = cell.of_run(self.number), self._worlds_met.copy()
         other.memory, other.clock, other._streams, other.events = copy.deepcopy(
             (self.memory, self.clock, self._streams, self.events)
         )
@@ -157,7 +158,8 @@ class Run:
         clock.row, goals[:], logged[:] = 0, np.nan, np.nan
         while True:
             self._call_loop(self._arguments(checkpoints, rows, goals, logged, evaluate))
-            self.events.take(clock)
+            if self.events.take(clock) and self.agent.reacts_to_events:
+                self._in_python(self._react)
             if clock.row == len(checkpoints):
                 return
             if clock.arrived:
@@ -211,6 +213,9 @@ class Run:
     def _inherit(self) -> Any:
         self.agent = self.cell.agent
         return self.agent.inherit(self.memory, self.task)
+
+    def _react(self) -> Any:
+        return self.agent.reacted(self.memory, self.task, self._streams[1])
 
     def _arrive(self, by_jump: bool) -> None:
         """Make room for the world now in force, and tell the agent if it came by a jump."""

@@ -8,6 +8,7 @@ from cachetools import LRUCache, cached
 
 from resweep.engine.table import Table
 from resweep.worlds.base import Recipe
+from resweep.worlds.graph import pictured
 from resweep.worlds.view import Scene
 
 BUDGET = 20_000_000
@@ -20,6 +21,7 @@ class Stage:
 
     def __init__(self, recipe: Recipe) -> None:
         self.recipe, self.world = recipe, recipe.build()
+        self._scenes: dict[str, Scene] = {}
 
     @cached_property
     def table(self) -> Table:
@@ -41,9 +43,11 @@ class Stage:
     def goals(self) -> str:
         return self.world.goals
 
-    @cached_property
-    def scene(self) -> Scene:
-        return self.world.view.scene()
+    def scene(self, first: "Stage") -> Scene:
+        """Its picture, laid out like that of the first world."""
+        if first.digest not in self._scenes:
+            self._scenes[first.digest] = pictured(self.world, first.world).scene()
+        return self._scenes[first.digest]
 
 
 _in_use: WeakValueDictionary[str, Stage] = WeakValueDictionary()

@@ -38,7 +38,10 @@ class Survey(NamedTuple):
     """The symbols of the goals that episodes are counted at."""
 
 
-def survey(phases: Sequence[Phase], protocol: Protocol) -> tuple[Survey, list[Stage]]:
+def survey(
+    phases: Sequence[Phase], protocol: Protocol, like: Survey | None = None
+) -> tuple[Survey, list[Stage]]:
+    """`like` is that of the same cell in another run's world. It lends its pictures and goals."""
     first = stage_of(Recipe(phases[0].env))
     courses: list[Course] = []
     stages: list[Stage] = []
@@ -68,12 +71,12 @@ def survey(phases: Sequence[Phase], protocol: Protocol) -> tuple[Survey, list[St
         numbers,
         [stage.recipe for stage in stages],
         names,
-        [stage.scene for stage in stages],
+        like.scenes if like else [stage.scene(first) for stage in stages],
         [stage.digest for stage in stages],
         sizes,
         task_in(first.world, [first]),
         first.can_end,
-        _goals_to_count(stages, protocol),
+        like.goals if like else _goals_to_count(stages, protocol),
     )
     return found, stages
 

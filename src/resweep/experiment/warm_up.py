@@ -16,7 +16,7 @@ _ENGINE_SIZE = 10_000
 def uncompiled(blocks: list[Block]) -> list[Block]:
     """A block of one cell for each loop that must be compiled, the slowest to compile first."""
     kinds = {
-        (type(cell.agent), block.unroll and cell.worlds.task.n_actions): block._replace(
+        (cell.agent.classes, block.unroll and cell.worlds.task.n_actions): block._replace(
             cells=(cell,)
         )
         for block in blocks

@@ -10,6 +10,8 @@ from resweep.agents.parts.queue import Queue, waiting
 from resweep.agents.parts.values import Values
 from resweep.engine.records import Floats, Ints
 from resweep.experiment.run import Run
+from resweep.worlds.graph import pictured
+from resweep.worlds.view import View
 from resweep.worlds.world import World
 
 WRONG = 0.5
@@ -25,12 +27,14 @@ class Move(NamedTuple):
     next: int
     reward: float
     value: float = np.nan
+    ends: bool = False
 
 
 class Beliefs(NamedTuple):
     phase: int
     t: int
     world: World
+    view: View
     eval_return: float
     in_force: str
     """Which world that is, if the phase has several."""
@@ -48,6 +52,7 @@ class Beliefs(NamedTuple):
 
 def read_beliefs(run: Run, t: int, eval_return: float, earlier_q: Floats | None) -> Beliefs:
     world, stay = run.world, run.leg.stays[run.clock[0].stay]
+    view = view_of(run, world)
     model, queue, q = find(run.agent.shown(run.memory), Model), find(run.memory, Queue), q_of(run)
 
     def expected(pair: Any, value: float = np.nan) -> Move:
@@ -56,13 +61,14 @@ def read_beliefs(run: Run, t: int, eval_return: float, earlier_q: Floats | None)
             return likeliest_move(world, state, action)._replace(value=float(value))
         edge = model.edges[likeliest(model, pair)]
         after = int(edge.next) if edge.head else state
-        return Move(state, action, after, float(edge.reward), float(value))
+        return Move(state, action, after, float(edge.reward), float(value), not edge.discount)
 
     moved = np.zeros(0) if q is None or earlier_q is None else q - earlier_q
     return Beliefs(
         run.phase,
         t,
         world,
+        view,
         eval_return,
         route=_route(run, world),
         in_force=_in_force(run, int(stay.world), float(stay.drift)),
@@ -73,6 +79,10 @@ def read_beliefs(run: Run, t: int, eval_return: float, earlier_q: Floats | None)
     )
 
 
+def view_of(run: Run, world: World) -> View:
+    return pictured(world, like=run.cell.worlds.courses[0].world(0))
+
+
 def q_of(run: Run) -> Floats | None:
     values = find(run.memory, Values)
     return None if values is None else values.q.copy()
@@ -80,7 +90,13 @@ def q_of(run: Run) -> Floats | None:
 
 def likeliest_move(world: World, state: int, action: int) -> Move:
     slot = state, action, world.prob[state, action].argmax()
-    return Move(state, action, int(world.next[slot]), float(world.reward[slot]))
+    return Move(
+        state,
+        action,
+        int(world.next[slot]),
+        float(world.reward[slot]),
+        ends=bool(world.terminal[slot]),
+    )
 
 
 def wrong_pairs(model: Model, world: World) -> Ints:
@@ -120,7 +136,9 @@ def _route(run: Run, world: World) -> list[Move]:
             key=lambda i: reward[i] + (0 if ends[i] else max(run.values(int(after[i])))),
         )
         value = float(max(run.values(state)))
-        route[state] = Move(state, action, int(after[slot]), float(reward[slot]), value)
+        route[state] = Move(
+            state, action, int(after[slot]), float(reward[slot]), value, bool(ends[slot])
+        )
         if ends[slot]:
             break
         state = int(after[slot])

@@ -8,9 +8,12 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from resweep.analysis.pictures.graphs import draw_links, fill_nodes, is_bandit
 from resweep.analysis.pictures.scenes import draw_scene, plain_text
 from resweep.replay.beliefs import Beliefs, Move
 from resweep.replay.trace import Trace
+from resweep.worlds.graph import GraphView
+from resweep.worlds.view import Link, View
 
 BLUE, RED, GREEN, PURPLE = "#0072B2", "#D55E00", "#009E73", "#AA4499"
 STRIP_COLUMNS, STRIP_STEPS = 7, 21
@@ -28,8 +31,7 @@ def when(trace: Trace, beliefs: Beliefs) -> str:
 
 def draw_beliefs(trace: Trace) -> Figure:
     """A row for each moment: the route and values, where the model is wrong, and what is swept."""
-    rows, columns = trace.moments[0].world.view.shape
-    height = min(3.0, 3.3 * rows / columns) + 0.75
+    height = min(3.0, 3.3 * _tallness(trace.moments[0].view)) + 0.75
     figure = Figure(figsize=(10.5, height * len(trace.moments)))
     margins = {"left": 0.01, "right": 0.99, "bottom": 0.02, "top": 1 - 0.6 / height, "wspace": 0.06}
     parts = figure.subfigures(len(trace.moments), squeeze=False)[:, 0]
@@ -46,7 +48,7 @@ def draw_beliefs(trace: Trace) -> Figure:
         draw_route(route, beliefs, value_range(trace.moments))
         route.set_title("greedy route" + " and values" * (beliefs.values is not None), size=9)
         for axes in (wrong, swept):
-            draw_scene(axes, beliefs.world.view.scene()._replace(arrows=(), parcels=()))
+            draw_scene(axes, beliefs.view.scene(), background=True)
         _draw_moves(wrong, beliefs, beliefs.wrong or [], RED)
         _draw_moves(swept, beliefs, beliefs.queued, PURPLE, shift=-0.12)
         _draw_moves(swept, beliefs, beliefs.swept, GREEN)
@@ -58,6 +60,13 @@ def draw_beliefs(trace: Trace) -> Figure:
             size=9,
         )
     return figure
+
+
+def _tallness(view: View) -> float:
+    if not isinstance(view, GraphView):
+        return view.shape[0] / view.shape[1]
+    rows, columns = np.ptp(view.graph.places, axis=0) + 1.5
+    return 0.5 if is_bandit(view.graph) else rows / columns
 
 
 def draw_steps(trace: Trace, beliefs: Beliefs) -> Figure:
@@ -95,10 +104,12 @@ def route_steps(beliefs: Beliefs) -> Iterator[tuple[int, str, str]]:
 
 
 def draw_route(axes: Axes, beliefs: Beliefs, limits: tuple[float, float]) -> None:
-    view = beliefs.world.view
+    view = beliefs.view
     scene = view.scene()
-    draw_scene(axes, scene._replace(arrows=(), parcels=()))
-    if beliefs.values is not None:
+    draw_scene(axes, scene, background=True)
+    if scene.graph and beliefs.values is not None:
+        fill_nodes(axes, scene.graph, beliefs.values, limits)
+    elif beliefs.values is not None:
         values = np.full(view.shape, np.nan)
         values.flat[: len(beliefs.values)] = beliefs.values
         values[~np.isin([list(row) for row in scene.tiles], list(".S^>V<"))] = np.nan
@@ -128,7 +139,11 @@ def _draw_moves(
     shift: float = 0,
 ) -> None:
     """An arrow toward the cell that each move leads to, or a ring if it stays; counts if many."""
-    view = beliefs.world.view
+    view = beliefs.view
+    if isinstance(view, GraphView):
+        links = [Link(move.state, move.action, None if move.ends else move.next) for move in moves]
+        draw_links(axes, view.graph, links, colour, zorder=3)
+        return
     counts = Counter((*view.cell(move.state), *view.cell(move.next)) for move in moves)
     if not counts:
         return

@@ -32,7 +32,7 @@ def write_replay(trace: Trace, output: Output) -> str:
 
 
 def _account(trace: Trace) -> str:
-    world = trace.moments[0].world
+    world = _described(trace.moments[0])
     lines = [f"{trace.cell.name}, run {trace.number}: every row matches the stored one."]
     for beliefs in trace.moments:
         actions = [world.action_names[move.action] for move in beliefs.route]
@@ -47,6 +47,11 @@ def _account(trace: Trace) -> str:
     lines.append(f"\nEvents: {len(trace.events) or 'none'}.")
     lines += [_tell(trace, event, world) for event in trace.events[:MOST_EVENTS]]
     return "\n".join(lines)
+
+
+def _described(beliefs: Beliefs) -> World:
+    """The world, with its states named as the pictures name them."""
+    return beliefs.world.replace(view=beliefs.view)
 
 
 def _tell(trace: Trace, event: Event, world: World) -> str:
@@ -74,7 +79,7 @@ def _pairs(moments: list[Beliefs]) -> pl.DataFrame:
             _outcome(world, likeliest_move(world, move.state, move.action)),
         )
         for beliefs in moments
-        for world in [beliefs.world]
+        for world in [_described(beliefs)]
         for kind in ("route", "wrong", "swept", "queued")
         for move in getattr(beliefs, kind) or []
     ]
@@ -93,7 +98,7 @@ def _pairs(moments: list[Beliefs]) -> pl.DataFrame:
 
 
 def _events(trace: Trace) -> pl.DataFrame:
-    world = trace.moments[0].world
+    world = _described(trace.moments[0])
     rows = [
         (
             *(*event[:4], event.move.state, world.view.describe(event.move.state)),

@@ -85,6 +85,8 @@ def trace_run(
     )
     if min(chosen) < 0 or max(chosen) > length or len(chosen) > MOST_MOMENTS:
         raise UserError(f"--at takes up to {MOST_MOMENTS} times from 0 to {length}.")
+    if not entry.has_values:
+        raise UserError("a replay shows an agent's greedy policy, and this one has no `values`.")
     plan = results.manifest.plan(folders, only=index)
     with searching(plan.code_folders):
         run = Run(plan.cells[0], number, compile=plan.settings.compile)

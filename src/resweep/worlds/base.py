@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 import numpy as np
 from pydantic import Field
@@ -52,6 +52,10 @@ class Env(Options):
         super().__init_subclass__(**options)
         declared = inspect.get_annotations(cls).keys()
         cls.own_options |= declared & {"random_action", "reward_noise", "discount"}
+
+    def of_run(self, seed: int, run: int) -> Self:
+        """The env that one run meets."""
+        return self
 
     def build(self) -> World:
         """The world, before the options above are applied to it."""

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from resweep.engine.records import Flags
 from resweep.errors import UserError
-from resweep.worlds.base import Env
+from resweep.worlds.drawn import Drawn
 from resweep.worlds.maze import Maze
 from resweep.worlds.maze_map import FREE, START, WALL
 from resweep.worlds.world import World
@@ -15,21 +15,21 @@ from resweep.worlds.world import World
 ATTEMPTS = 200
 
 
-class RandomMaze(Env):
+class RandomMaze(Drawn):
     """The start is bottom left and the goal, which pays 1, top right. There is always a route."""
 
     size: int = Field(ge=2, le=300, description="Cells along each side.")
     walls: float = Field(ge=0, le=0.4, description="Chance that a cell is a wall.")
-    layout: int = Field(ge=0, description="Which maze; the same number gives the same one.")
-    redrawn: float = Field(
-        ge=0, le=1, description="Share of cells drawn a second time. Raise it to change the maze."
-    )
+    redrawn: float = Field(ge=0, le=1, description="Share of cells drawn a second time.")
     slip: float = Field(ge=0, le=1, description="Chance of moving at a right angle, either way.")
 
     def build(self) -> World:
         draws = random.Random(self.layout)
         first = self._redraw(np.zeros((self.size, self.size), np.bool_), 1.0, draws)
-        grid = np.where(self._redraw(first, self.redrawn, draws), WALL, FREE)
+        walls = self._redraw(first, self.redrawn, draws)
+        for share, draw in self.redraws:
+            walls = self._redraw(walls, share, random.Random(f"{self.layout} {draw}"))
+        grid = np.where(walls, WALL, FREE)
         grid[-1, 0], grid[0, -1] = START, "G"
         plain = {"moved_map": None, "pit_reward": 0, "pit_ends": True, "step_cost": 0, "scale": 1}
         drawn = {"map": "\n".join(map("".join, grid)), "goals": {"G": 1}, "slip": self.slip}

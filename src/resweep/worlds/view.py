@@ -6,7 +6,25 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 Cell = tuple[int, int]
+Place = tuple[float, float]
 GOAL_SYMBOLS = "".join(c for c in string.ascii_uppercase + string.digits if c not in "SPV")
+
+
+class Link(NamedTuple):
+    state: int
+    action: int
+    next: int | None
+    """None if the episode ends."""
+    prob: float = 1.0
+    reward: float = 0.0
+
+
+class Graph(NamedTuple):
+    places: tuple[Place, ...]
+    """By state."""
+    links: tuple[Link, ...]
+    starts: tuple[int, ...]
+    actions: tuple[str, ...]
 
 
 class Scene(NamedTuple):
@@ -20,6 +38,8 @@ class Scene(NamedTuple):
     arrows: tuple[tuple[int, int, int, int], ...] = ()
     agent: Cell | None = None
     carried: int | None = None
+    graph: Graph | None = None
+    """If there is one, it is drawn in place of the rest."""
 
 
 @dataclass(frozen=True)

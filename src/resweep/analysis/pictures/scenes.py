@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Circle, FancyArrowPatch, FancyBboxPatch
 from PIL import Image
 
+from resweep.analysis.pictures.graphs import draw_graph
 from resweep.worlds.view import Scene
 
 FILLS = {".": "#FFFFFF", "#": "#4D4D4D", "S": "#CFE6F5", "P": "#F0B58F"}
@@ -26,7 +27,12 @@ def plain_text(text: str) -> str:
     return re.sub(r"[\x00-\x09\x0b-\x1f]", " ", text).replace("$", r"\$")
 
 
-def draw_scene(axes: Axes, scene: Scene) -> None:
+def draw_scene(axes: Axes, scene: Scene, *, background: bool = False) -> None:
+    """As a `background`, it leaves out what would compete with the things drawn on it."""
+    if scene.graph:
+        draw_graph(axes, scene.graph, map(plain_text, scene.graph.actions), faint=background)
+        return
+    scene = scene._replace(arrows=(), parcels=()) if background else scene
     tiles = np.array(scene.tiles).view("U1").reshape(len(scene.tiles), -1)
     image = np.full((*tiles.shape, 3), to_rgb(GOAL_FILL))
     for symbol, fill in {**FILLS, **dict.fromkeys(ARROWS, ONE_WAY_FILL)}.items():

@@ -1,0 +1,3 @@
+_target_: resweep.worlds.drawn.Redraw
+share: 0.3
+draw: 1

@@ -241,6 +241,27 @@ def targets() -> Iterator[Row]:
         yield {"work": name, "seconds": through_api(words, runs)[0]}
 
 
+def timelines() -> Iterator[Row]:
+    """Milliseconds of CPU for 50,000 steps of Dyna-Q in the blocking maze, through the API.
+
+    `once` is the solving that all runs share.
+    """
+    maze = "env=blocking_maze agent=dyna_q schedule.before=0 schedule.after=50000"
+    switch = "change=switch change.among=[none,move_walls]"
+    for name, words, runs in (
+        ("none", "change=none", 100),
+        ("5,000 switches, at fixed times", f"{switch} change.every=10", 100),
+        ("5,000 switches, at random times", f"{switch} change.hazard=0.1", 100),
+        ("one sudden change", "change=move_walls", 100),
+        ("a drift through 100 levels", "change=drift change.to=move_walls", 100),
+        ("50 steps of a wander", "change=wander change.every=1000", 5),
+    ):
+        each = through_api(f"{maze} {words}", runs)[0] / runs
+        cell = api.plan(*f"{maze} {words}".split()).cells[0]
+        first = cpu(lambda cell=cell: Run(cell, 0).next_phase())[0]
+        yield {"change": name, "a run": 1000 * each, "once": 1000 * first * ("wander" not in name)}
+
+
 def draws() -> Iterator[Row]:
     """Nanoseconds for a draw in compiled code: the kit's, and a NumPy generator's under Numba."""
     count, stream, generator = 5_000_000, np.zeros(1, np.uint64), np.random.default_rng(0)
@@ -303,7 +324,10 @@ def export() -> Iterator[Row]:
 
 SECTIONS = {
     each.__name__: each
-    for each in (peer, targets, waiting, plain, draws, agents, backups, commands, scaling, export)
+    for each in (
+        *(peer, targets, waiting, plain, timelines, draws),
+        *(agents, backups, commands, scaling, export),
+    )
 }
 
 if __name__ == "__main__":

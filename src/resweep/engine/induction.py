@@ -16,7 +16,14 @@ _STATE = record(due_at="i8", first_source="u4", reachable="?")
 _PAIR = record(reward="f8", first_link="u4", links_end="u4")
 _LINK = record(prob="f8", next="u4")
 _SOURCE = record(state="u4", following="u4")
-_COUNTS = record(reachable="i8", links="i8", changed="i8", steps="i8", top_reward="f8")
+_COUNTS = record(
+    reachable="i8",
+    links="i8",
+    changed="i8",
+    steps="i8",
+    top_reward="f8",  # the largest size of a pair's expected reward
+    best_link="f8",  # the most that a link pays
+)
 _SETTLED = 1e-14  # a relative change too small to pass on
 
 
@@ -69,7 +76,7 @@ def new_workspace(n_states: int, n_actions: int, width: int) -> Workspace:
 def lay_out(table: Table, work: Workspace) -> None:
     """Note the expected reward and the links of each pair that an episode can reach."""
     counts = work.counts[0]
-    counts.reachable, counts.links, counts.top_reward = 0, 0, 0.0
+    counts.reachable, counts.links, counts.top_reward, counts.best_link = 0, 0, 0.0, -np.inf
     for state in range(table.n_states):
         work.states[state].reachable, work.states[state].first_source = False, 0
     for i in range(len(table.starts) + len(table.eval_starts)):
@@ -99,8 +106,10 @@ def _lay_out_pair(table: Table, work: Workspace, state: int, pair: int) -> None:
         for slot in slots_of(part, pair):
             outcome = table.outcomes[slot]
             prob = part.weight * outcome.prob
-            entry.reward += prob * (outcome.reward + shift_of(table, part, pair))
+            reward = outcome.reward + shift_of(table, part, pair)
+            entry.reward += prob * reward
             if prob > 0 and not outcome.terminal:
+                counts.best_link = max(counts.best_link, reward)
                 work.links[counts.links].prob, work.links[counts.links].next = prob, outcome.next
                 counts.links += 1
                 source, target = work.sources[counts.links], work.states[outcome.next]
@@ -111,13 +120,13 @@ def _lay_out_pair(table: Table, work: Workspace, state: int, pair: int) -> None:
 
 
 @compiled(checked=False)
-def begin(work: Workspace) -> None:
-    """Start again, with no steps to go."""
+def begin(work: Workspace, cut_off: float) -> None:
+    """Start again, with no steps to go. `cut_off` is the value of an unfinished episode."""
     counts = work.counts[0]
     counts.changed, counts.steps = counts.reachable, 0
     for i in range(counts.reachable):
         state = work.reachable[i]
-        work.values[state], work.lengths[state], work.states[state].due_at = 0.0, 0.0, 0
+        work.values[state], work.lengths[state], work.states[state].due_at = cut_off, 0.0, 0
 
 
 @compiled(checked=False)

@@ -46,6 +46,7 @@ _CLOCK = record(
     reward="f8",
     earned="f8",  # in this phase, as online regret counts it
     earlier_regret="f8",  # of the phases before
+    regret="f8",  # at the latest checkpoint
     events="i8",  # how many of the agent's have been seen,
     events_read="i8",  # and how many of those the run has taken
     events_at_once="i8",  # the loop pauses when so many wait
@@ -207,7 +208,7 @@ def make_loop(hooks: Hooks) -> Callable[..., None]:
 
 
 @compiled(checked=False)
-def online_regret(clock: np.record, stay: np.record) -> float:
+def _online_regret(clock: np.record, stay: np.record) -> float:
     """Of the run so far, which is in this stay."""
     ideal = stay.ideal + stay.best_earning * (clock.t - stay.t)
     return clock.earlier_regret + (ideal - clock.earned)
@@ -217,7 +218,7 @@ def online_regret(clock: np.record, stay: np.record) -> float:
 def _move_on(tables: Tables, route: Route, clock: np.record) -> None:
     clock.stay += 1
     stay = route.stays[clock.stay]
-    route.regrets[clock.stay] = online_regret(clock, stay)
+    route.regrets[clock.stay] = _online_regret(clock, stay)
     if stay.wanders:
         wander(route.shifts, tables.wander_size, route.rng)
 
@@ -236,4 +237,5 @@ def _fill(row: np.record, clock: np.record, stay: np.record, eval_return: float)
     row.episodes, row.steps, row.reward = clock.episodes, clock.steps, clock.reward
     row.backups, row.terminations = clock.backups, clock.terminations
     row.eval_return, row.optimal_return = eval_return, stay.optimal_return
-    row.online_regret, row.world, row.drift = online_regret(clock, stay), stay.world, stay.drift
+    clock.regret = _online_regret(clock, stay)
+    row.online_regret, row.world, row.drift = clock.regret, stay.world, stay.drift

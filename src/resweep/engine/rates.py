@@ -18,7 +18,9 @@ _STRIDE = 120
 _STEADY = 1e-11
 """The error that a trend may bring to the rate, as a share of the largest reward."""
 _CLOSE = 1e-10
-_ENOUGH_WORK, _MOST_WORK = 2 * 10**7, 10**9
+_RUINOUS = 1e18
+"""In largest rewards: so large that adding one to it changes nothing."""
+_ENOUGH_WORK, _MOST_WORK = 2 * 10**7, 10**8
 """Links followed, before the random policy's trend is trusted even if it is not steady."""
 
 
@@ -38,11 +40,46 @@ def _best_rate(table: Table, work: Workspace, trends: Records) -> float:
     top = work.counts[0].top_reward
     low, high, cost = -2 * top, 2 * top, 2 * top
     while True:
-        surplus = _net_rate(table, work, trends, BEST, cost, table.horizon)
+        if _solve_as_shortest_path(table, work, cost):
+            surplus = _per_step(table, work)
+        else:
+            surplus = _net_rate(table, work, trends, BEST, cost, _patience_for_best(work))
         if abs(surplus) <= _CLOSE * top or high - low <= _CLOSE * top:
             return min(max(cost + surplus, low), high)
         low, high = (cost, high) if surplus > 0 else (low, cost)
         cost = cost + surplus if low < cost + surplus < high else (low + high) / 2
+
+
+@compiled(checked=False)
+def _patience_for_best(work: Workspace) -> int:
+    """Steps enough to cross the world several times, and for very long strides in a small one."""
+    counts = work.counts[0]
+    return signed(max(100 * _MOST_WORK // (counts.links + 100), 4 * (counts.reachable + _STRIDE)))
+
+
+@compiled(checked=False)
+def _solve_as_shortest_path(table: Table, work: Workspace, cost: float) -> bool:
+    """Count an unfinished episode as ruin. Returns whether that changes no best value.
+
+    Values then spread out from the episode's ends, where otherwise all would move at every step.
+    """
+    counts = work.counts[0]
+    loss, steps = cost - counts.best_link, 4 * signed(counts.reachable) + _STRIDE
+    if loss <= 0 or table.horizon < 2 * steps:
+        return False
+    begin(work, -_RUINOUS * counts.top_reward)
+    induct(work, table.n_actions, Problem(BEST, 1.0, counts.top_reward, cost, True), steps)
+    lowest = 0.0
+    for i in range(counts.reachable):
+        lowest = min(lowest, work.values[work.reachable[i]])
+    # To be cut off spares at most -lowest, and to last that long loses far more.
+    return counts.changed == 0 and loss * table.horizon > -100 * lowest
+
+
+@compiled(checked=False)
+def _per_step(table: Table, work: Workspace) -> float:
+    length = from_starts(table.starts, work.lengths)
+    return from_starts(table.starts, work.values) / max(length, 1.0)
 
 
 @compiled(checked=False)
@@ -55,20 +92,22 @@ def _net_rate(
     """
     counts, left, skipped = work.counts[0], table.horizon, False
     problem = Problem(policy, 1.0, counts.top_reward, cost, True)
-    begin(work)
+    stride, factor = max(min(_STRIDE, patience // 3), 1), 7
+    begin(work, 0.0)
     while left and counts.changed:
-        induct(work, table.n_actions, problem, min(left, _STRIDE))
-        left -= min(left, _STRIDE)
+        induct(work, table.n_actions, problem, min(left, stride))
+        left -= min(left, stride)
         # The best policy gets real steps at the end too, to find its way to what has grown most.
-        strides = (left - (counts.steps if policy == BEST else 0)) // _STRIDE
+        strides = (left - (counts.steps if policy == BEST else 0)) // stride
         if strides > 0 and counts.changed and not skipped:
             steady = _note_trends(work, trends, strides)
-            skipped = counts.steps > 2 * _STRIDE and (steady or counts.steps > patience)
+            skipped = counts.steps > 2 * stride and (steady or counts.steps > patience)
             if skipped:
                 _follow_trends(work, trends, strides)
-                left -= strides * _STRIDE
-    length = from_starts(table.starts, work.lengths)
-    return from_starts(table.starts, work.values) / max(length, 1.0)
+                left -= strides * stride
+            elif policy == BEST and counts.steps > 30 * stride:  # to fit cycles of other lengths
+                stride, factor = stride * factor, factor + 2
+    return _per_step(table, work)
 
 
 @compiled(checked=False)

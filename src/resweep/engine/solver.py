@@ -94,7 +94,7 @@ def _solve(
 @compiled(checked=False)
 def _returns(table: Table, work: Workspace, policy: int, scale: float) -> tuple[float, float]:
     """A policy's expected return from the evaluation starts, and from the training starts."""
-    begin(work)
+    begin(work, 0.0)
     induct(work, table.n_actions, Problem(policy, table.discount, scale, 0.0, False), table.horizon)
     return from_starts(table.eval_starts, work.values), from_starts(table.starts, work.values)
 

@@ -11,7 +11,7 @@ from resweep.engine.digest import digest
 from resweep.engine.random import stream
 from resweep.engine.records import Floats, Ints, Records
 from resweep.engine.stays import NEVER, STAY
-from resweep.engine.tables import Mixture, Share
+from resweep.engine.tables import Mixture, Share, weighted_mean
 from resweep.errors import UserError
 from resweep.experiment.branches import Branch, Changes, in_words, walk
 from resweep.experiment.stage import stage_of
@@ -32,6 +32,16 @@ class _Part(NamedTuple):
     """Of the timeline's change that led to it."""
 
 
+class Outline(NamedTuple):
+    """What an agent may know of a world."""
+
+    n_states: int
+    n_actions: int
+    horizon: int
+    discount: float
+    starts: tuple[int, ...]
+
+
 class Course:
     """Each of its worlds is a mixture of those that `recipes` make. With no timeline it has one."""
 
@@ -41,6 +51,7 @@ class Course:
         self._check(len(wanders))
         self.wander_size = wanders[0].size if wanders else None
         self._made: dict[tuple[str, int], Recipe] = {}
+        self._outlines: dict[int, Outline] = {}
         first, every_level = _Part(Recipe(env)), [range(each.n_levels) for each in self.branches]
         keys = [each.key for each in self.branches]
         mixed = [
@@ -86,6 +97,18 @@ class Course:
         mixture = self.mixtures[table]
         return World.mixed(self.parts(table, shifts), [each.weight for each in mixture])
 
+    def outline(self, table: int) -> Outline:
+        if table not in self._outlines:
+            parts, weights = self.parts(table), [each.weight for each in self.mixtures[table]]
+            self._outlines[table] = Outline(
+                parts[0].n_states,
+                parts[0].n_actions,
+                round(weighted_mean([part.horizon for part in parts], weights)),
+                float(weighted_mean([part.discount for part in parts], weights)),
+                tuple(np.flatnonzero(sum(part.start for part in parts)).tolist()),
+            )
+        return self._outlines[table]
+
     def parts(self, table: int, shifts: Floats | None = None) -> list[World]:
         worlds = []
         for share in self.mixtures[table]:
@@ -104,7 +127,8 @@ class Course:
             branch.levels(length, np.random.default_rng(stream(*names, "timeline", place)))
             for place, branch in enumerate(self.branches)
         ]
-        times = np.unique(np.concatenate([[0], *(own for own, _ in moves)]))
+        times = np.sort(np.concatenate([[0], *(own for own, _ in moves)]), kind="stable")
+        times = times[np.diff(times, prepend=-1) > 0]
         tables, unjumped = np.zeros((2, len(times)), np.int64)
         wanders = np.zeros(len(times), np.bool_)
         for branch, (own, levels) in zip(self.branches, moves, strict=True):
@@ -123,7 +147,9 @@ class Course:
         chosen = tables[kept]
         real["t"], real["table"], real["wanders"] = times[kept], same[chosen], wanders[kept]
         real["jumps"] = (same[tables] != same[unjumped])[kept]
-        real["meets"][np.unique(supports[chosen], return_index=True)[1]] = True
+        firsts = np.full(len(supports), len(kept))
+        np.minimum.at(firsts, supports[chosen], np.arange(len(kept)))
+        stays["meets"][firsts] = True
         real["world"] = np.take(numbers, self._origins[chosen])
         real["drift"] = self._drifts[chosen]
         return stays

@@ -29,18 +29,18 @@ class EventLog:
     def watch(self, agent: Agent, memory: Any, clock: np.record) -> None:
         """Follow a new memory. What it already holds is not news."""
         self.ring = (agent.event_names and find(memory, Events)) or _SILENT
-        clock.events = clock.events_read = self.ring.total[0]
-        clock.events_at_once = 1 if agent.reacts_to_events else KEPT // 2
+        clock["events"] = clock["events_read"] = self.ring.total[0]
+        clock["events_at_once"] = 1 if agent.reacts_to_events else KEPT // 2
 
     def take(self, clock: np.record) -> bool:
         """Returns whether there were any."""
-        first, count = int(clock.events_read), int(clock.events - clock.events_read)
+        first, count = int(clock["events_read"]), int(clock["events"] - clock["events_read"])
         if count > KEPT:
             raise UserError(f"an agent may report at most {KEPT // 2} events in one step.")
         if kept := min(count, self._room):
             self._taken += self.ring.entries.take(range(first, first + kept), mode="wrap").tobytes()
         self.in_phase, self.kept_in_phase = self.in_phase + count, self.kept_in_phase + kept
-        clock.events_read, self._room = first + count, self._room - kept
+        clock["events_read"], self._room = first + count, self._room - kept
         return count > 0
 
     def kept(self) -> bytes:

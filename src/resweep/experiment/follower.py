@@ -10,7 +10,6 @@ from cachetools import LRUCache
 
 from resweep.engine.random import stream
 from resweep.engine.stays import WANDER
-from resweep.engine.tables import weighted_mean
 from resweep.experiment.cell import Cell
 from resweep.experiment.course import Course
 from resweep.experiment.stage import stage_of
@@ -25,7 +24,7 @@ class InForce:
     def __init__(self, course: Course, table: int, shifts: np.ndarray) -> None:
         self.parts = course.parts(table, shifts)
         self.weights = [share.weight for share in course.mixtures[table]]
-        self.horizon = round(weighted_mean([part.horizon for part in self.parts], self.weights))
+        self.horizon = course.outline(table).horizon
 
     @cached_property
     def world(self) -> World:

@@ -2,14 +2,12 @@
 
 import numpy as np
 
-from resweep.engine.loop import Route, online_regret
+from resweep.engine.loop import Route
 from resweep.engine.random import stream
 from resweep.engine.records import Flags, Records
-from resweep.engine.table import Table
-from resweep.engine.tables import table_in
 from resweep.errors import UserError
 from resweep.experiment.cell import Cell
-from resweep.experiment.course import Course
+from resweep.experiment.course import Course, Outline
 from resweep.experiment.itinerary import Request, itinerary_of, tables_of
 from resweep.experiment.stage import Stage, stage_of
 from resweep.experiment.survey import check_same_size
@@ -34,6 +32,7 @@ class Leg:
         request = Request(numbers, cell.protocol.schedule.unit == "steps", cell.is_evaluated, names)
         self.tables, self.itinerary = tables_of(course), itinerary_of(course, phase, request, stop)
         self.stays, self.begins_with_jump = self.itinerary.stays, False
+        self._tables = self.stays["table"]
         wandering = _NO_SHIFTS, _NO_RNG
         if course.wander_size is not None:
             pairs = self.tables.n_states * self.tables.n_actions
@@ -42,14 +41,11 @@ class Leg:
 
     def follow(self, earlier: "Leg", regret: float) -> None:
         """Begin where another phase has ended."""
-        last = int(earlier.stays[-2].table)
+        last = earlier._tables[-2]
         self.begins_with_jump = earlier.course.differs(
-            last, earlier.route.shifts, self.course, int(self.stays[0].table)
+            last, earlier.route.shifts, self.course, self._tables[0]
         )
         self.route.regrets[0] = regret
-
-    def regret(self, clock: np.record) -> float:
-        return float(online_regret(clock, self.stays[clock.stay]))
 
     def changes(self) -> Records:
         """Those that the run has met, once the phase is over."""
@@ -57,15 +53,15 @@ class Leg:
         changes["online_regret"] = self.route.regrets[self.itinerary.jumps]
         return changes if self.begins_with_jump and self._has_length else changes[1:]
 
-    def table(self, stay: int) -> Table:
-        return table_in(self.tables, int(self.stays[stay].table), self.route.shifts)
+    def outline(self, stay: int) -> Outline:
+        return self.course.outline(self._tables[stay])
 
     def world(self, stay: int) -> World:
-        return self.course.world(int(self.stays[stay].table), self.route.shifts)
+        return self.course.world(self._tables[stay], self.route.shifts)
 
     def stages(self, stay: int) -> dict[str, Stage]:
         """What a stay's world is mixed from, by digest."""
-        mixture = self.course.mixtures[self.stays[stay].table]
+        mixture = self.course.mixtures[self._tables[stay]]
         return {self._stages[each.table].digest: self._stages[each.table] for each in mixture}
 
     def _check_unchanged(self, digests: list[str]) -> None:

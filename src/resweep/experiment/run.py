@@ -32,7 +32,10 @@ from resweep.worlds.world import World
 
 
 class Run:
-    """It starts in phase 0, where the agent's `before_change()` trains."""
+    """It starts in phase 0, where the agent's `before_change()` trains.
+
+    It reads the clock's fields by key, which in Python is many times quicker than by attribute.
+    """
 
     def __init__(
         self,
@@ -74,7 +77,7 @@ class Run:
     @property
     def world(self) -> World:
         """The one in force."""
-        return self.leg.world(int(self.clock[0].stay))
+        return self.leg.world(int(self.clock[0]["stay"]))
 
     def advance(self, checkpoints: Ints) -> Records:
         """Train up to each `t` of this phase in turn. Returns a row for each, and records none."""
@@ -102,8 +105,8 @@ class Run:
 
     def next_phase(self) -> None:
         clock, earlier = self.clock[0], self.leg
-        phase, stay = self.cell.phases[self.phase + 1], int(clock.stay)
-        regret = earlier.regret(clock)
+        phase, stay = self.cell.phases[self.phase + 1], int(clock["stay"])
+        regret = float(clock["regret"])
         self.phase += 1
         self._begin_phase()
         if self.phase == 1:
@@ -111,9 +114,9 @@ class Run:
         with self._sandbox if phase.runs_users_code else nullcontext():
             course = phase.fixed or phase.course(earlier.world(stay), self.policy)
             self.leg = Leg(self.cell, self.number, self.phase, course, self.stop)
-        clock.t, clock.stay, clock.earned, clock.earlier_regret = 0, 0, 0.0, regret
-        if phase.reset and clock.state != BETWEEN_EPISODES:
-            clock.state, clock.episodes = BETWEEN_EPISODES, clock.episodes + 1
+        clock["t"], clock["stay"], clock["earned"], clock["earlier_regret"] = 0, 0, 0.0, regret
+        if phase.reset and clock["state"] != BETWEEN_EPISODES:
+            clock["state"], clock["episodes"] = BETWEEN_EPISODES, clock["episodes"] + 1
         self.leg.follow(earlier, regret)
         self._arrive(self.leg.begins_with_jump)
 
@@ -155,15 +158,15 @@ class Run:
         clock, evaluate = self.clock[0], evaluation_address() if self.cell.is_evaluated else 0
         if evaluate and self._evaluator is IDLE:
             self._evaluator = self._new_evaluator()
-        clock.row, goals[:], logged[:] = 0, np.nan, np.nan
+        clock["row"], goals[:], logged[:] = 0, np.nan, np.nan
         while True:
             self._call_loop(self._arguments(checkpoints, rows, goals, logged, evaluate))
             if self.events.take(clock) and self.agent.reacts_to_events:
                 self._in_python(self._react)
-            if clock.row == len(checkpoints):
+            if clock["row"] == len(checkpoints):
                 return
-            if clock.arrived:
-                self._arrive(bool(self.leg.stays[clock.stay].jumps))
+            if clock["arrived"]:
+                self._arrive(bool(self.leg.stays[clock["stay"]]["jumps"]))
 
     def _call_loop(self, arguments: tuple[Any, ...]) -> None:
         try:
@@ -173,7 +176,7 @@ class Run:
             raise error.cause() from None
         except ActionError:
             raise UserError(
-                f"{self.agent.class_name()}.act returned {self.clock[0].bad_action:g}, "
+                f"{self.agent.class_name()}.act returned {self.clock[0]['bad_action']:g}, "
                 f"which is out of range: the actions are 0 to {self.task.n_actions - 1}."
             ) from None
         if self.stop[0]:
@@ -220,17 +223,17 @@ class Run:
     def _arrive(self, by_jump: bool) -> None:
         """Make room for the world now in force, and tell the agent if it came by a jump."""
         clock, old = self.clock[0], self.task
-        clock.arrived = False
-        table, stages = self.leg.table(int(clock.stay)), self.leg.stages(int(clock.stay))
+        clock["arrived"] = False
+        outline, stages = self.leg.outline(int(clock["stay"])), self.leg.stages(int(clock["stay"]))
         new = [stage for digest, stage in stages.items() if digest not in self._worlds_met]
         self._worlds_met.update(stages)
-        self.task = task_in(table, new, old, is_mixed=len(stages) > 1)
+        self.task = task_in(outline, new, old, is_mixed=len(stages) > 1)
         if self.task != old:
             self.memory = with_parts(self.memory, Model, lambda m: m.refitted(old, self.task))
         if by_jump and self.agent.is_told:
-            standing = None if clock.state == BETWEEN_EPISODES else int(clock.state)
-            starts = tuple(table.starts["state"].tolist())
-            self._in_python(partial(self._told, Notice(self.task, standing, starts, table.horizon)))
+            standing = None if clock["state"] == BETWEEN_EPISODES else int(clock["state"])
+            notice = Notice(self.task, standing, outline.starts, outline.horizon)
+            self._in_python(partial(self._told, notice))
 
     def _told(self, notice: Notice) -> Any:
         if (memory := self.agent.told(self.memory, notice)) is None:

@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from resweep.agents.base import Task
-from resweep.engine.table import Table
 from resweep.errors import UserError
-from resweep.experiment.course import Course
+from resweep.experiment.course import Course, Outline
 from resweep.experiment.phases import Phase
 from resweep.experiment.settings import Protocol
 from resweep.experiment.stage import Stage, stage_of
@@ -82,7 +81,10 @@ def survey(
 
 
 def task_in(
-    world: World | Table, met: Sequence[Stage], earlier: Task | None = None, is_mixed: bool = False
+    world: World | Outline,
+    met: Sequence[Stage],
+    earlier: Task | None = None,
+    is_mixed: bool = False,
 ) -> Task:
     """The task in this world, for an agent that has had the `earlier` one and now meets these."""
     earlier = earlier or Task(world.n_states, world.n_actions, 0, False)

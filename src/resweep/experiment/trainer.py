@@ -44,7 +44,7 @@ class Trainer:
         total = float(sum(self.finished.copy().values()))
         for run in self._running.copy().values():
             lengths = [phase.length for phase in run.cell.phases]
-            total += (sum(lengths[: run.phase]) + int(run.clock[0].t)) / (sum(lengths) + 1)
+            total += (sum(lengths[: run.phase]) + int(run.clock[0]["t"])) / (sum(lengths) + 1)
         return total
 
     def work(self, block: Block) -> None:

@@ -111,9 +111,9 @@ def trace_run(
 
 
 def _moving_times(jumps: list[int], length: int, gradual: bool) -> list[int]:
-    """Just after the first jump and the last, and the ends of those stays; or the quarters."""
+    """Just after each of the first two jumps, and the ends of those stays; or the quarters."""
     if jumps:
-        return [jumps[0], [*jumps, length + 1][1] - 1, jumps[-1], length]
+        return [*jumps[:2], *(t - 1 for t in [*jumps, length + 1][1:3])]
     return [length * quarter // 4 for quarter in range(1, 5)] if gradual else []
 
 

@@ -149,7 +149,9 @@ def _draw_arms(axes: Axes, graph: Graph, faint: bool) -> None:
         axes.set_yticks([])
     axes.set_xticks([])
     caption = "mean reward by arm" + " and context" * (len(means) > 1)
-    axes.text(0.5, -0.005, caption, size=5, ha="center", va="top", transform=axes.transAxes)
+    bottom, top = axes.get_ylim()
+    axes.set_ylim(bottom - 0.12 * (top - bottom), top)
+    axes.text(0.5, 0.02, caption, size=6, ha="center", va="bottom", transform=axes.transAxes)
 
 
 def _unit(axes: Axes) -> float:

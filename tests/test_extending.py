@@ -240,7 +240,7 @@ def test_yaml_as_people_save_it(saved):
         ("mine", "- a\n- b", "not a list"),
         ("mine", "map: SG", "needs a `_target_`"),
         ("mine", "_target_: nowhere.Env", "no module nowhere"),
-        ("mine", "_target_: os.system", "no Env called system"),
+        ("mine", "_target_: os.system", "no env class called system"),
         ("mine", "defaults: [mine]", "includes itself"),
         ("mine", "defaults: [mase]", "no env called mase"),
     ],

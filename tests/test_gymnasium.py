@@ -107,13 +107,14 @@ def test_an_exported_world_changes_on_schedule_across_resets():
 
     def episode(**reset):
         env.reset(**reset)
-        return [env.step(action) for action in route][-1][1:]
+        *_, (_, *last, info) = map(env.step, route)
+        return *last, info["phase"]
 
-    assert episode(seed=0) == (0, False, False, {"phase": 0})
-    assert episode() == (1, True, False, {"phase": 1})
-    assert episode(options={"restart": True}) == (0, False, False, {"phase": 0})
-    assert episode(seed=1, options={"restart": False}) == (1, True, False, {"phase": 1})
-    assert episode(seed=1) == (0, False, False, {"phase": 0})
+    assert episode(seed=0) == (0, False, False, 0)
+    assert episode() == (1, True, False, 1)
+    assert episode(options={"restart": True}) == (0, False, False, 0)
+    assert episode(seed=1, options={"restart": False}) == (1, True, False, 1)
+    assert episode(seed=1) == (0, False, False, 0)
 
 
 def test_the_horizon_truncates_and_episodes_count():
@@ -122,7 +123,7 @@ def test_the_horizon_truncates_and_episodes_count():
     )
     env.reset(seed=0)
     assert [env.step(0)[2:4] for _ in range(20)] == [(False, False)] * 19 + [(False, True)]
-    assert env.reset()[1] == {"phase": 1}
+    assert env.reset()[1] == {"phase": 1, "world": 1, "drift": 0, "changed": True, "jumped": True}
 
 
 def test_there_and_back():

@@ -168,7 +168,7 @@ def test_every_step_is_in_the_table_read_before_it_and_a_seed_repeats_them(befor
         for action in np.random.default_rng(0).choice([1, 1, 3], 80):
             listed, phase = env.P[state][action], env.phase
             state, reward, terminated, truncated, info = step = env.step(action)
-            assert listed == [(1, state, reward, terminated)] and info == {"phase": phase}
+            assert listed == [(1, state, reward, terminated)] and info["phase"] == phase
             assert [*map(type, step)] == [int, float, bool, bool, dict]
             steps.append(step)
             if terminated or truncated:
@@ -211,8 +211,8 @@ def test_actions_and_the_order_of_calls():
     for action in -1, 4, 1.5, "east", None, np.array([1, 1]):
         with pytest.raises(UserError, match="the actions are 0 to 3"):
             env.step(action)
-    assert env.step(np.array(1))[::4] == (1, {"phase": 0})
-    assert env.step(np.uint8(1))[::4] == (2, {"phase": 0})
+    assert env.step(np.array(1))[0] == 1
+    assert env.step(np.uint8(1))[0] == 2
 
 
 def test_a_wrapper_that_alters_a_reward_which_random_play_misses_is_refused():

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from pathlib import Path
 
 import polars as pl
@@ -5,7 +6,6 @@ import pytest
 from helpers import TINY
 from PIL import Image
 
-import resweep
 from resweep import UserError
 from resweep.analysis.batches import Batches
 from resweep.replay.trace import trace_run
@@ -40,7 +40,7 @@ def test_at_the_change_the_model_is_wrong_just_where_the_walls_moved(run):
 def test_a_run_that_no_longer_gives_its_rows_is_not_shown(run):
     results = run(*TINY)
     rows = Batches(batch.with_columns(pl.col("steps") + 1) for batch in results.rows)
-    altered = resweep.Results(results.manifest, rows, results.notes)
+    altered = replace(results, rows=rows)
     with pytest.raises(UserError, match="no longer gives its stored rows"):
         trace_run(altered, 0, 0, None, None, [])
 

@@ -54,7 +54,7 @@ def _best_rate(table: Table, work: Workspace, trends: Records) -> float:
 def _patience_for_best(work: Workspace) -> int:
     """Steps enough to cross the world several times, and for very long strides in a small one."""
     counts = work.counts[0]
-    return signed(max(100 * _MOST_WORK // (counts.links + 100), 4 * (counts.reachable + _STRIDE)))
+    return signed(max(10 * _MOST_WORK // (counts.links + 100), 4 * (counts.reachable + _STRIDE)))
 
 
 @compiled(checked=False)

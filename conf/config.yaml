@@ -19,7 +19,7 @@ env:
     theta: 1.0e-4
     planning_steps: 10
     kappa: 1.0e-4
-    rewards: latest
+    rewards: auto
 
 schedule:
   before: ${env.suggests.before}

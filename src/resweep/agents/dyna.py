@@ -11,6 +11,7 @@ from resweep.agents.parts.model import (
     Model,
     ModelKind,
     RewardKind,
+    edge_of,
     estimate_unchecked,
     head_of,
     new_model,
@@ -50,14 +51,17 @@ def bonus(kappa: float, steps_untried: int) -> float:
 def learn(memory: Dyna, step: Step, rng: Rng) -> int:
     """Steps (d) to (f) of the book's box. Dyna-Q is the case of kappa = 0."""
     values, model = memory.values, memory.model
-    # (d) Q-learning on the real step.
-    move_toward(values, step.pair, sample_target(values, step, model.gamma), memory.alpha)
     # (e) Learn the model. Dyna-Q+ takes an untried action to stay put and pay 0.
     if memory.plans_untried and head_of(model, step.pair) == NO_EDGE:
         for action in range(len(values.actions)):
             observe(model, step.pair - step.action + action, 0.0, step.state, False, 0.0)
     observe(model, step.pair, step.reward, step.next, step.terminated, 1.0)
     model.edges[head_of(model, step.pair)].stamp = step.time
+    # (d) Q-learning on the real step. The model's reward stands in for one that has noise on it.
+    target = sample_target(values, step, model.gamma)
+    if model.noisy:
+        target += model.edges[edge_of(model, step.pair, step)].reward - step.reward
+    move_toward(values, step.pair, target, memory.alpha)
     # (f) Plan with pairs drawn from the model.
     for place in sample(memory.sampler, model, memory.planning_steps, rng):
         edge = drawn(memory.sampler, place)

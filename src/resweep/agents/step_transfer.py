@@ -9,7 +9,7 @@ from pydantic import Field
 from resweep.agents import sweeping
 from resweep.agents.base import Notice, Task
 from resweep.agents.parts.events import Events, new_events, report
-from resweep.agents.parts.model import NO_EDGE, forget, likeliest, tries
+from resweep.agents.parts.model import NO_EDGE, forget, likeliest, same_reward, tries
 from resweep.agents.parts.values import epsilon_greedy, value_of
 from resweep.agents.path_transfer import CarryWeight, carry
 from resweep.agents.sweeping import Sweeper, Told
@@ -61,7 +61,8 @@ def judge(memory: Shelf, step: Step) -> None:
     if index == NO_EDGE or memory.old.model.edges[index].pair != step.pair:
         return
     predicted, advice = memory.old.model.edges[index], memory.advice[step.state]
-    if predicted.next != step.next and predicted.reward != step.reward:
+    paid_as_predicted = same_reward(memory.new.model, predicted.reward, step.reward)
+    if predicted.next != step.next and not paid_as_predicted:
         advice.failures += 1
     elif memory.in_a_row:
         advice.failures = 0
@@ -106,6 +107,7 @@ class StepTransfer(Told):
         shelf = self.inherit(self.create(notice.task), notice.task)
         shelf = shelf._replace(old=memory.new, events=memory.events)
         shelf.trust[0] = True
+        shelf.new.model.noise[:] = shelf.old.model.noise
         if notice.state is not None:
             consult(shelf, notice.state)
         return shelf

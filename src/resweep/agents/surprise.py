@@ -9,7 +9,7 @@ from pydantic import Field
 
 from resweep.agents import sweeping
 from resweep.agents.base import Task
-from resweep.agents.parts.model import Model, edge_of, head_of, tries
+from resweep.agents.parts.model import Model, edge_of, head_of, is_odd, tries
 from resweep.agents.parts.values import (
     Values,
     best_value,
@@ -92,7 +92,10 @@ class Surprise(PrioritizedSweeping):
     @staticmethod
     def learn(memory: Forgetful, step: Step, rng: Rng) -> int:  # type: ignore[override]
         model = memory.sweeper.model
-        seen, total = model.edges[edge_of(model, step.pair, step)].count, tries(model, step.pair)
+        index = edge_of(model, step.pair, step)
+        seen, total = model.edges[index].count, tries(model, step.pair)
+        if not model.mean_reward and is_odd(model, index, step.reward):
+            seen = 0.0  # as surprising as an outcome that it has never had
         lost = forgetting(seen, total, len(model.first_into), memory.prior, memory.volatility)
         _fade(model, step.pair, 1 - lost)
         backups = sweeping.learn(memory.sweeper, step, rng)

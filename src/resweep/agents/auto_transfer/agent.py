@@ -3,7 +3,14 @@
 import numpy as np
 from pydantic import Field
 
-from resweep.agents.auto_transfer import detection, exploration, planning, repairs, suspicion
+from resweep.agents.auto_transfer import (
+    detection,
+    exploration,
+    planning,
+    repairs,
+    rewards,
+    suspicion,
+)
 from resweep.agents.auto_transfer import memory as layout
 from resweep.agents.auto_transfer.detection import ALARM, CHANGED, OPEN, UNCHANGED
 from resweep.agents.auto_transfer.memory import Memory, Part
@@ -66,8 +73,9 @@ def _repair(memory: Memory, step: Step) -> bool:
 
 
 @compiled
-def _conclude(memory: Memory, step: Step, verdict: int) -> bool:
-    """End the pair's test. Returns whether every value must be worked out again."""
+def _conclude(memory: Memory, step: Step, index: int, of_outcomes: int, of_reward: int) -> bool:
+    """End the pair's test on these verdicts. Returns whether every value is stale."""
+    verdict, stats = max(of_outcomes, of_reward), memory.model.rewards[index]
     changed, stale = verdict != UNCHANGED, False
     if verdict == ALARM:
         stale = _raise_alarm(memory, step, PAIR_CHANGED)
@@ -75,8 +83,10 @@ def _conclude(memory: Memory, step: Step, verdict: int) -> bool:
         memory.actions[step.action].checked += 1
         memory.actions[step.action].changed += changed
         if memory.uses[0].generalisation:
-            stale |= suspicion.generalise(memory, step, changed)
-    detection.end_test(memory, step.pair, not changed, True)
+            reward = rewards.believed(memory, stats.mean, stats.count)
+            stale |= suspicion.generalise(memory, step, changed, reward)
+    detection.end_test(memory, step.pair, of_outcomes < CHANGED, True)
+    rewards.revise(memory, index)
     memory.pairs[step.pair].cleared = step.time
     return stale
 
@@ -87,20 +97,24 @@ def learn(memory: Memory, step: Step, rng: Rng) -> int:
     _keep_time(memory, step)
     all_stale = detects and _repair(memory, step)
     first_try = tries(model, step.pair) == 0
-    detection.observe(memory, step)
-    verdict = OPEN
+    index = detection.observe(memory, step)
+    verdict, of_reward = OPEN, rewards.observe(memory, step, index)
     if memory.pairs[step.pair].tested:
         verdict = detection.verdict(memory, step) if detects else UNCHANGED
-    if verdict != OPEN:
-        all_stale |= _conclude(memory, step, verdict)
-    changed = verdict >= CHANGED
+    if verdict != OPEN or of_reward != OPEN:
+        all_stale |= _conclude(memory, step, index, verdict, of_reward)
+    changed = max(verdict, of_reward) >= CHANGED
     if first_try or changed:
         all_stale |= planning.vote_on_idle(memory, step.reward)
+    if model.noisy and now.time >= now.idle_due:
+        all_stale |= rewards.check_idle(memory)
     if changed or all_stale:
         now.rest_until = 0
         now.search += 1
         for head in range(1, 1 + (model.n_known[0] if all_stale else 1)):
-            planning.retract(memory, int(model.edges[head].pair) if all_stale else step.pair)
+            pair = int(model.edges[head].pair) if all_stale else step.pair
+            rewards.revise_pair(memory, pair)
+            planning.retract(memory, pair)
     return planning.sweep(memory, step.pair)
 
 

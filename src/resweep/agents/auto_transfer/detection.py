@@ -69,13 +69,12 @@ def _weigh(memory: Memory, step: Step, index: int) -> None:
 
 
 @compiled(checked=False)
-def observe(memory: Memory, step: Step) -> None:
-    """Weigh the step's outcome, and count it."""
+def observe(memory: Memory, step: Step) -> int:
+    """Weigh the step's outcome, and count it. Returns its edge."""
     model, test = memory.model, memory.pairs[step.pair]
     index = edge_of(model, step.pair, step)
     if index == NO_EDGE:
         index = new_edge(model, step.pair, step.next, 0.0 if step.terminated else model.gamma)
-        model.edges[index].reward = step.reward
     if tries(model, step.pair) > 0:
         _weigh(memory, step, index)
     else:
@@ -85,6 +84,7 @@ def observe(memory: Memory, step: Step) -> None:
     model.edges[edge.head].tries += 1
     if edge.prob != 1:  # a certain outcome stays certain
         normalise(model, int(edge.head))
+    return index
 
 
 @compiled

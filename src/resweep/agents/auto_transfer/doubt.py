@@ -3,8 +3,9 @@
 import numpy as np
 
 from resweep.agents.auto_transfer.memory import Memory
+from resweep.agents.auto_transfer.noise import total_rate
 from resweep.agents.auto_transfer.suspicion import chance_changed, is_suspect
-from resweep.agents.parts.model import NO_EDGE, head_of
+from resweep.agents.parts.model import NO_EDGE, head_of, noise_of
 from resweep.engine.compiler import compiled
 
 OPEN_QUESTION = 2.0
@@ -14,6 +15,14 @@ PAID_WEIGHT = 5.0
 BLOCKED_WEIGHT = 8.0
 """A move that does nothing can only change for the better, as when a door opens."""
 FOCUS = 30.0
+REWARD_NOISE_WEIGHT = 4.0
+
+
+@compiled
+def noisiness(memory: Memory) -> float:
+    """The rate of new outcomes, and up to 1 more for noise on rewards: both call for more tries."""
+    noise, scale = REWARD_NOISE_WEIGHT * noise_of(memory.model), memory.now[0].scale
+    return total_rate(memory.noise) + (noise / max(noise, scale) if 0 < noise < np.inf else 0.0)
 
 
 @compiled
@@ -29,7 +38,7 @@ def doubt(memory: Memory, state: int, action: int, ageing: float, noise: float) 
     model, settings, now = memory.model, memory.settings[0], memory.now[0]
     pair = state * len(memory.values.actions) + action
     head, test = head_of(model, pair), memory.pairs[np.uint32(pair)]
-    if head == NO_EDGE or test.evidence > OPEN_QUESTION:
+    if head == NO_EDGE or test.evidence > OPEN_QUESTION or test.odd:
         return 1.0
     edge = model.edges[np.uint32(head)]
     changed = min(ageing * (now.time - test.tried), 2 * settings.least_doubt)

@@ -46,6 +46,7 @@ NOW = record(
     alarm_episode="i8",  # and the time at which its episode began
     idle="f8",  # the reward that most pairs pay
     idle_lead="i8",  # by how many votes
+    idle_due="i8",  # when it is next checked, under noise
     scale="f8",  # the largest size of a reward so far
     search="i8",  # a new number makes every earlier search and route void
     target="i8",  # the pair that the latest search found
@@ -61,6 +62,7 @@ PAIR = record(
     evidence="f8",  # of a change, in the test that is running
     tested="i4",  # tries in that test
     novelty="i4",  # one more than the kind of new outcome that the test met, or 0
+    odd="?",  # its latest reward was not the one expected
 )
 STATE = record(
     value="f8",  # as its predecessors know it

@@ -13,7 +13,7 @@ from resweep.engine.compiler import compiled
 from resweep.engine.loop import Step
 from resweep.engine.records import Floats
 
-OTHER_PAY, STAY_OR_GO, OTHER_PLACE = KINDS = (0, 1, 2)
+OTHER_ENDING, STAY_OR_GO, OTHER_PLACE = KINDS = (0, 1, 2)
 PRIOR = 0.5
 MOST_TRIES_AGAINST_FAILURE = 5.0
 """Where actions fail at all, a long record of success makes one no safer than the next."""
@@ -38,7 +38,7 @@ def kind_of_novelty(model: Model, step: Step) -> int:
         edge = model.edges[index]
         if edge.count > 0:
             if edge.next == step.next:
-                return OTHER_PAY
+                return OTHER_ENDING
             has_moved |= edge.next != step.state
         index = int(edge.sibling)
     return OTHER_PLACE if has_moved and step.next != step.state else STAY_OR_GO

@@ -6,7 +6,7 @@ untried pair, whatever the sign of the rewards. Tolerances are relative, so scal
 
 from resweep.agents.auto_transfer.memory import Memory
 from resweep.agents.auto_transfer.suspicion import expected_gain
-from resweep.agents.parts.model import head_of
+from resweep.agents.parts.model import head_of, same_reward
 from resweep.agents.parts.queue import pop, push
 from resweep.agents.parts.values import best_value, state_of
 from resweep.engine.compiler import compiled
@@ -19,10 +19,11 @@ URGENT = 1e300
 def vote_on_idle(memory: Memory, reward: float) -> bool:
     """Boyer and Moore's majority vote for the usual reward. Returns whether it has changed."""
     now = memory.now[0]
-    replaced = now.idle_lead == 0 and reward != now.idle
+    agrees = same_reward(memory.model, reward, now.idle)
+    replaced = now.idle_lead == 0 and not agrees
     if replaced:
         now.idle = reward
-    now.idle_lead += 1 if reward == now.idle else -1
+    now.idle_lead += 1 if agrees or replaced else -1
     return replaced
 
 

@@ -4,8 +4,9 @@ import math
 
 from resweep.agents.auto_transfer.detection import end_test
 from resweep.agents.auto_transfer.memory import Memory
-from resweep.agents.auto_transfer.noise import OTHER_PAY, chance_of_novelty, total_rate
-from resweep.agents.parts.model import edge_of, head_of, tries
+from resweep.agents.auto_transfer.noise import OTHER_ENDING, chance_of_novelty, total_rate
+from resweep.agents.parts.model import edge_of, head_of, is_odd, tries
+from resweep.agents.parts.rewards import start_at
 from resweep.engine.compiler import compiled
 from resweep.engine.loop import Step
 
@@ -18,8 +19,9 @@ UNHEARD_OF = 1e-3
 @compiled(checked=False)
 def _chance(memory: Memory, pair: int, step: Step) -> tuple[float, bool]:
     """Of the step's outcome, had it come from this pair; and whether it ever has."""
-    chance = memory.model.edges[edge_of(memory.model, pair, step)].prob
-    if chance > 0:
+    index = edge_of(memory.model, pair, step)
+    chance = memory.model.edges[index].prob
+    if chance > 0 and not is_odd(memory.model, index, step.reward):
         return chance, True
     rate = total_rate(memory.noise)
     return rate / (tries(memory.model, pair) + rate), False
@@ -83,12 +85,12 @@ def move_ending(memory: Memory, step: Step) -> bool:
             return False
         seen += edge.count
         index = int(edge.also_into)
-    if seen == 0 or chance_of_novelty(memory.noise, OTHER_PAY, seen) > UNHEARD_OF:
+    if seen == 0 or chance_of_novelty(memory.noise, OTHER_ENDING, seen) > UNHEARD_OF:
         return False
     index = int(model.first_into[step.next])
-    while index:
+    while index:  # unused edges turn over too, or a pair could come to have two of one outcome
         edge = model.edges[index]
-        if edge.count > 0:
-            edge.discount, edge.reward = discount, step.reward
+        edge.discount, edge.reward = model.gamma - edge.discount, step.reward
+        start_at(model.rewards[index], step.reward, 1.0)
         index = int(edge.also_into)
     return True

@@ -4,9 +4,8 @@ import math
 
 import numpy as np
 
-from resweep.agents.auto_transfer.doubt import doubt, interest, rate_of_ageing
+from resweep.agents.auto_transfer.doubt import doubt, interest, noisiness, rate_of_ageing
 from resweep.agents.auto_transfer.memory import Memory
-from resweep.agents.auto_transfer.noise import total_rate
 from resweep.agents.parts.model import head_of
 from resweep.agents.parts.queue import pop, push
 from resweep.engine.compiler import compiled
@@ -69,7 +68,7 @@ def search(memory: Memory, origin: int, least_doubt: float) -> tuple[int, int]:
     target, best, looked, limit, keenest = NO_PAIR, 0.0, 0, len(memory.states), 1.0
     for action in range(n_actions):
         keenest = max(keenest, interest(memory, action))
-    ageing, noise = rate_of_ageing(memory), total_rate(memory.noise)
+    ageing, noise = rate_of_ageing(memory), noisiness(memory)
     _reach(memory, origin, origin, 1.0, 0, NO_PAIR)
     while memory.frontier.size[0]:
         state = pop(memory.frontier)

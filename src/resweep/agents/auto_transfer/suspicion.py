@@ -1,7 +1,7 @@
 """What an alarm says of the pairs that have not been tested since: they may have changed too."""
 
 from resweep.agents.auto_transfer.memory import Memory
-from resweep.agents.parts.model import head_of
+from resweep.agents.parts.model import head_of, same_reward
 from resweep.engine.compiler import compiled
 from resweep.engine.loop import Step
 
@@ -36,7 +36,7 @@ def suspect_all(memory: Memory) -> bool:
 
 
 @compiled
-def generalise(memory: Memory, step: Step, changed: bool) -> bool:
+def generalise(memory: Memory, step: Step, changed: bool, reward: float) -> bool:
     """Note the least that a tested pair's usual reward has become. Returns whether that is news."""
     edges = memory.model.edges
     index = usual = head_of(memory.model, step.pair)
@@ -45,14 +45,14 @@ def generalise(memory: Memory, step: Step, changed: bool) -> bool:
             usual = index
         index = int(edges[index].sibling)
     old = edges[usual].reward
-    new, paid = step.reward if changed else old, old > memory.now[0].idle
+    new, paid = reward if changed else old, old > memory.now[0].idle
     # A cost that comes with going elsewhere, as over a cliff, belongs to that place alone.
     if not paid and (new >= old or step.next != edges[usual].next or step.terminated):
         return False
     revision = memory.revisions[step.action, int(paid)]
-    if revision.known and (old != revision.old or new >= revision.new):
+    if revision.known and (not same_reward(memory.model, old, revision.old) or new >= revision.new):
         return False
-    news = revision.known or new != old
+    news = revision.known or not same_reward(memory.model, new, old)
     revision.known, revision.old, revision.new = True, old, new
     return news
 
@@ -65,7 +65,7 @@ def expected_gain(memory: Memory, pair: int, reward: float) -> float:
     if memory.pairs[pair].tried >= now.alarm_episode:
         return gain
     revision = memory.revisions[pair % len(memory.values.actions), int(gain > 0)]
-    if not revision.known or reward != revision.old:
+    if not revision.known or not same_reward(memory.model, reward, revision.old):
         return gain
     revised = revision.new - now.idle
     return max(revised, LEAST_KEPT * gain) if gain > 0 else revised

@@ -1,6 +1,10 @@
-"""A learned model: each pair's outcomes with their counts, and each state's predecessors."""
+"""A learned model: each pair's outcomes with their counts, and each state's predecessors.
+
+An outcome is a next state and whether the episode ends there. Its rewards may vary.
+"""
 
 import copy
+import math
 from collections.abc import Iterator
 from typing import Annotated, Literal, NamedTuple
 
@@ -9,6 +13,17 @@ from numpy.typing import NDArray
 from pydantic import Field
 
 from resweep.agents.base import Task
+from resweep.agents.parts.rewards import (
+    NOISE,
+    NOISE_KNOWN_AFTER,
+    OUTLIER,
+    REWARDS,
+    add_reward,
+    is_exact,
+    mean_of,
+    measure_noise,
+    start_at,
+)
 from resweep.agents.parts.values import Values, best_value_unchecked
 from resweep.engine.compiler import compiled
 from resweep.engine.loop import Step
@@ -21,15 +36,18 @@ ModelKind = Annotated[
     ),
 ]
 RewardKind = Annotated[
-    Literal["latest", "mean"],
-    Field(description="Which reward the model keeps for a transition."),
+    Literal["auto", "latest", "mean"],
+    Field(
+        description="Which reward the model expects of a transition. "
+        "Auto is the latest while rewards are exact, or else the mean since it last shifted."
+    ),
 ]
 
 NO_EDGE = 0
 """Edge 0 is never used: it ends every list, and stands for a pair that was never tried."""
 
 EDGE = record(
-    reward="f8",
+    reward="f8",  # the one that plans expect
     discount="f8",  # gamma, or 0 if the episode terminates
     stamp="i8",  # left to the agent
     next="u4",
@@ -46,6 +64,8 @@ EDGE = record(
 class Model(NamedTuple):
     edges: Records
     """Edges 1 to `n_known[0]` are the known pairs' first edges, in the order of discovery."""
+    rewards: Records
+    """By edge: the statistics of its rewards. They lie apart, as planning never reads them."""
     head: NDArray[np.uint32]
     """By pair: its first edge."""
     first_into: NDArray[np.uint32]
@@ -55,11 +75,14 @@ class Model(NamedTuple):
     gamma: float
     latest: bool
     mean_reward: bool
+    latest_reward: bool
+    noisy: bool
+    noise: Records
     auto: bool
     """Whether it starts to count outcomes when the world comes to have chance."""
 
     def __deepcopy__(self, memo: object) -> "Model":
-        return Model(self._edges_with_room(self.room), *copy.deepcopy(self[1:]))
+        return Model(*self._with_room(self.room), *copy.deepcopy(self[2:]))
 
     @property
     def room(self) -> int:
@@ -69,24 +92,28 @@ class Model(NamedTuple):
     def refitted(self, old: Task, new: Task) -> "Model":
         """This model, fit for a task that a change has added to."""
         if self.latest and not (self.auto and new.stochastic):
-            return self
+            return self._replace(noisy=new.noisy)
         room = max(new.n_outcomes, self.room * new.n_outcomes // old.n_outcomes)
-        return self._replace(edges=self._edges_with_room(room), latest=False)
+        edges, rewards = self._with_room(room)
+        return self._replace(edges=edges, rewards=rewards, latest=False, noisy=new.noisy)
 
-    def _edges_with_room(self, room: int) -> Records:
-        """Only the edges in use are copied: most of the array is room to grow."""
+    def _with_room(self, room: int) -> tuple[Records, Records]:
+        """Copies of `edges` and `rewards`. Only those in use are copied: most are room to grow."""
         siblings = len(self.head) + 1
-        edges = np.zeros(siblings + room, EDGE)
+        edges, rewards = np.zeros(siblings + room, EDGE), np.zeros(siblings + room, REWARDS)
         for used in slice(self.n_known[0] + 1), slice(siblings, siblings + self.n_siblings[0]):
-            edges[used].view(np.uint8)[:] = self.edges[used].view(np.uint8)
-        return edges
+            for new, old in (edges, self.edges), (rewards, self.rewards):
+                new[used].view(np.uint8)[:] = old[used].view(np.uint8)
+        return edges, rewards
 
 
-def new_model(task: Task, gamma: float, kind: str = "auto", rewards: str = "latest") -> Model:
+def new_model(task: Task, gamma: float, kind: str = "auto", rewards: str = "auto") -> Model:
     pairs = task.n_states * task.n_actions
     latest = kind == "latest" or (kind == "auto" and not task.stochastic)
+    n_edges = 1 + pairs + (0 if latest else task.n_outcomes)
     return Model(
-        edges=np.zeros(1 + pairs + (0 if latest else task.n_outcomes), EDGE),
+        edges=np.zeros(n_edges, EDGE),
+        rewards=np.zeros(n_edges, REWARDS),
         head=np.zeros(pairs, np.uint32),
         first_into=np.zeros(task.n_states, np.uint32),
         n_known=np.zeros(1, np.int64),
@@ -94,6 +121,9 @@ def new_model(task: Task, gamma: float, kind: str = "auto", rewards: str = "late
         gamma=gamma,
         latest=latest,
         mean_reward=rewards == "mean",
+        latest_reward=rewards == "latest",
+        noisy=task.noisy,
+        noise=np.zeros(1, NOISE),
         auto=kind == "auto",
     )
 
@@ -113,19 +143,55 @@ def tries(model: Model, pair: int) -> float:
 
 
 @compiled(checked=False)
-def edge_of(model: Model, pair: int, step: Step) -> int:
-    """The pair's edge for the step's outcome, or NO_EDGE.
-
-    Another reward is another outcome, unless the model keeps mean rewards.
-    """
+def edge_to(model: Model, pair: int, after: int, terminal: bool) -> int:
+    """The pair's edge for an outcome, or NO_EDGE."""
     index = head_of(model, pair)
     while index:
         edge = model.edges[index]
-        same_end = edge.next == step.next and (edge.discount == 0) == step.terminated
-        if same_end and (edge.reward == step.reward or model.mean_reward):
+        if edge.next == after and (edge.discount == 0) == terminal:
             break
         index = int(edge.sibling)
     return index
+
+
+@compiled(checked=False)
+def edge_of(model: Model, pair: int, step: Step) -> int:
+    """The pair's edge for the step's outcome, or NO_EDGE."""
+    return edge_to(model, pair, step.next, step.terminated)
+
+
+@compiled(checked=False)
+def noise_of(model: Model) -> float:
+    """The standard deviation of the noise on rewards: infinite until it has been measured."""
+    if not model.noisy:
+        return 0.0
+    noise = model.noise[0]
+    return math.sqrt(noise.variance) if noise.count >= NOISE_KNOWN_AFTER else math.inf
+
+
+@compiled
+def same_reward(model: Model, one: float, other: float) -> bool:
+    """Whether two rewards differ by no more than noise could explain."""
+    return abs(one - other) <= OUTLIER * noise_of(model)
+
+
+@compiled(checked=False)
+def is_odd(model: Model, index: int, reward: float) -> bool:
+    """Whether an edge is not expected to pay this. One whose exact rewards vary may pay any."""
+    predictable = model.noisy or model.rewards[index].squares == 0
+    return predictable and not same_reward(model, reward, model.edges[index].reward)
+
+
+@compiled(checked=False)
+def count_reward(model: Model, index: int, reward: float) -> bool:
+    """Add to the statistics of an edge that has paid before. Returns whether its mean shifted."""
+    stats = model.rewards[index]
+    if reward == stats.mean and stats.run_count == 0:
+        stats.count += 1
+        return False
+    if model.noisy:
+        measure_noise(model.noise[0], stats, reward)
+    return add_reward(stats, reward, noise_of(model))
 
 
 @compiled(checked=False)
@@ -136,19 +202,24 @@ def observe(
 
     A weight of 0 is a guess: it stands until the pair's first real observation.
     """
-    index, discount = head_of(model, pair), 0.0 if terminal else model.gamma
-    while index and not (
-        model.edges[index].next == after and model.edges[index].discount == discount
-    ):
-        index = int(model.edges[index].sibling)
-    edge = model.edges[np.uint32(index or new_edge(model, pair, after, discount))]
+    index = edge_to(model, pair, after, terminal)
+    if index == NO_EDGE:
+        index = new_edge(model, pair, after, 0.0 if terminal else model.gamma)
+    edge, stats = model.edges[np.uint32(index)], model.rewards[np.uint32(index)]
     head = model.edges[edge.head]
     edge.count += weight
     head.tries += weight
-    if model.mean_reward and edge.count > weight:
-        edge.reward += (reward - edge.reward) * weight / edge.count
-    else:
+    if edge.count <= weight:
+        start_at(stats, reward, max(weight, 1.0))
         edge.reward = reward
+    else:
+        count_reward(model, index, reward)
+        if model.mean_reward:
+            edge.reward += (reward - edge.reward) * weight / edge.count
+        elif model.latest_reward or is_exact(stats, model.noisy):
+            edge.reward = reward
+        else:
+            edge.reward = mean_of(stats)
     if head.sibling:
         normalise(model, int(edge.head))
     else:

@@ -11,3 +11,7 @@ daring_at_first: 400
 daring_share: 0.02
 daring_after_alarm: 20
 without: []
+_search_:
+  alarm_evidence: [10, 17, 25]
+  least_doubt: [0.01, 0.02, 0.05]
+  patrol_period: [0.04, 0.16, 0.64]

@@ -5,3 +5,7 @@ gamma: ${env.suggests.gamma}
 planning_steps: ${env.suggests.planning_steps}
 rewards: ${env.suggests.rewards}
 model: auto
+_search_:
+  epsilon: [0.03, 0.1, 0.4, 0.7]
+  alpha: [0.5, 1.0]
+  planning_steps: [10, 50]

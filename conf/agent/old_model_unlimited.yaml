@@ -2,3 +2,7 @@
 defaults: [old_model, _self_]
 alpha: 1.0
 planning_steps: 1000000
+_search_:
+  alpha: [1.0]
+  planning_steps: [1000000]
+  gamma: [0.9, 0.95, 0.99]

@@ -3,3 +3,9 @@ _target_: resweep.agents.surprise.Surprise
 volatility: 0.1
 prior: 0.1
 novelty_weight: 1.0
+_search_:
+  epsilon: [0.1, 0.3]
+  alpha: [0.5]
+  planning_steps: [10, 200]
+  volatility: [0.01, 0.1, 1.0]
+  novelty_weight: [0.3, 1.0, 3.0]

@@ -17,7 +17,7 @@ from resweep.agents.auto_transfer.memory import Memory, Part
 from resweep.agents.auto_transfer.noise import new_noise
 from resweep.agents.base import Agent, PlanningSteps, Task
 from resweep.agents.parts.events import new_events, report
-from resweep.agents.parts.model import new_model, tries
+from resweep.agents.parts.model import believed_reward, new_model, tries
 from resweep.agents.parts.queue import new_queue
 from resweep.agents.parts.values import greedy, new_values
 from resweep.engine.compiler import compiled
@@ -75,7 +75,7 @@ def _repair(memory: Memory, step: Step) -> bool:
 @compiled
 def _conclude(memory: Memory, step: Step, index: int, of_outcomes: int, of_reward: int) -> bool:
     """End the pair's test on these verdicts. Returns whether every value is stale."""
-    verdict, stats = max(of_outcomes, of_reward), memory.model.rewards[index]
+    verdict = max(of_outcomes, of_reward)
     changed, stale = verdict != UNCHANGED, False
     if verdict == ALARM:
         stale = _raise_alarm(memory, step, PAIR_CHANGED)
@@ -83,7 +83,7 @@ def _conclude(memory: Memory, step: Step, index: int, of_outcomes: int, of_rewar
         memory.actions[step.action].checked += 1
         memory.actions[step.action].changed += changed
         if memory.uses[0].generalisation:
-            reward = rewards.believed(memory, stats.mean, stats.count)
+            reward = believed_reward(memory.model, index, memory.now[0].idle)
             stale |= suspicion.generalise(memory, step, changed, reward)
     detection.end_test(memory, step.pair, of_outcomes < CHANGED, True)
     rewards.revise(memory, index)

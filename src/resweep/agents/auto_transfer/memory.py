@@ -63,6 +63,7 @@ PAIR = record(
     tested="i4",  # tries in that test
     novelty="i4",  # one more than the kind of new outcome that the test met, or 0
     odd="?",  # its latest reward was not the one expected
+    repriced="?",  # its mean reward has changed before
 )
 STATE = record(
     value="f8",  # as its predecessors know it

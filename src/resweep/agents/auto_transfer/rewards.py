@@ -5,33 +5,31 @@ import math
 from resweep.agents.auto_transfer.detection import ALARM, CHANGED, OPEN
 from resweep.agents.auto_transfer.memory import Memory
 from resweep.agents.auto_transfer.suspicion import is_suspect
-from resweep.agents.parts.model import count_reward, head_of, is_odd, noise_of, same_reward
-from resweep.agents.parts.rewards import mean_of, measure_noise, start_at
+from resweep.agents.parts.model import (
+    believed_reward,
+    count_reward,
+    head_of,
+    is_odd,
+    noise_of,
+    same_reward,
+)
+from resweep.agents.parts.rewards import STANDARD_ERRORS, believed, mean_of, measure_noise, start_at
 from resweep.engine.compiler import compiled
 from resweep.engine.loop import Step
 
 HISTORY_FOR_ALARM = 10
 """A mean of fewer rewards than this is relearned without an alarm."""
-STANDARD_ERRORS = 3.0
+CREEP = 0.05
+"""Once a pair's reward has changed, a move of less than this share of the largest is no news."""
 MEDIAN_ERROR = 1.25
 """The standard error of a median, over that of a mean."""
 BISECTIONS, STEPS_FOR_EACH_PAIR = 24, 8
 
 
-@compiled
-def believed(memory: Memory, mean: float, count: float) -> float:
-    """A mean that noise could explain is taken to be `idle`, or plans would chase the noise."""
-    idle = memory.now[0].idle
-    margin = STANDARD_ERRORS * noise_of(memory.model) / math.sqrt(max(count, 1.0))
-    return idle if abs(mean - idle) <= margin < math.inf else mean
-
-
 @compiled(checked=False)
 def revise(memory: Memory, index: int) -> None:
     """Bring an edge's reward into line with its statistics."""
-    stats = memory.model.rewards[index]
-    count = stats.count + stats.run_count
-    memory.model.edges[index].reward = believed(memory, mean_of(stats), count)
+    memory.model.edges[index].reward = believed_reward(memory.model, index, memory.now[0].idle)
 
 
 @compiled(checked=False)
@@ -77,18 +75,20 @@ def observe(memory: Memory, step: Step, index: int) -> int:
         return OPEN
     if not memory.uses[0].detection:  # one mean of all its rewards
         measure_noise(model.noise[0], stats, step.reward)
-        start_at(stats, stats.mean + (step.reward - stats.mean) / edge.count, edge.count)
+        start_at(stats, stats.average + (step.reward - stats.average) / edge.count, edge.count)
         revise(memory, index)
         return OPEN
-    former, history, suspect = stats.mean, stats.count, is_suspect(memory, step.pair)
+    former, history, suspect = stats.average, stats.count, is_suspect(memory, step.pair)
     odd = is_odd(model, index, step.reward) and not same_reward(model, step.reward, former)
     shifted = count_reward(model, index, step.reward)
     if odd and (suspect or test.odd) and not shifted:
         start_at(stats, step.reward, 1.0)
         shifted = True
-    test.odd = odd and not shifted
-    if not shifted:
+    creeps = test.repriced and abs(step.reward - former) < CREEP * memory.now[0].scale
+    test.odd = odd and not (shifted or creeps)
+    test.repriced |= shifted
+    if creeps or not shifted:
         revise(memory, index)
         return OPEN
-    edge.reward = believed(memory, former, history)
+    edge.reward = believed(former, history, noise_of(model), memory.now[0].idle)
     return ALARM if history >= HISTORY_FOR_ALARM and not suspect else CHANGED

@@ -19,6 +19,7 @@ from resweep.agents.parts.rewards import (
     OUTLIER,
     REWARDS,
     add_reward,
+    believed,
     is_exact,
     mean_of,
     measure_noise,
@@ -166,7 +167,14 @@ def noise_of(model: Model) -> float:
     if not model.noisy:
         return 0.0
     noise = model.noise[0]
-    return math.sqrt(noise.variance) if noise.count >= NOISE_KNOWN_AFTER else math.inf
+    return math.sqrt(noise.highest) if noise.count >= NOISE_KNOWN_AFTER else math.inf
+
+
+@compiled(checked=False)
+def believed_reward(model: Model, index: int, usual: float) -> float:
+    """An edge's mean reward, or the `usual` one while noise could explain the difference."""
+    stats = model.rewards[index]
+    return believed(mean_of(stats), stats.count + stats.run_count, noise_of(model), usual)
 
 
 @compiled
@@ -186,7 +194,7 @@ def is_odd(model: Model, index: int, reward: float) -> bool:
 def count_reward(model: Model, index: int, reward: float) -> bool:
     """Add to the statistics of an edge that has paid before. Returns whether its mean shifted."""
     stats = model.rewards[index]
-    if reward == stats.mean and stats.run_count == 0:
+    if reward == stats.average and stats.run_count == 0:
         stats.count += 1
         return False
     if model.noisy:
@@ -211,15 +219,14 @@ def observe(
     head.tries += weight
     if edge.count <= weight:
         start_at(stats, reward, max(weight, 1.0))
-        edge.reward = reward
     else:
         count_reward(model, index, reward)
-        if model.mean_reward:
-            edge.reward += (reward - edge.reward) * weight / edge.count
-        elif model.latest_reward or is_exact(stats, model.noisy):
-            edge.reward = reward
-        else:
-            edge.reward = mean_of(stats)
+    if model.mean_reward and edge.count > weight:
+        edge.reward += (reward - edge.reward) * weight / edge.count
+    elif model.mean_reward or model.latest_reward or is_exact(stats, model.noisy):
+        edge.reward = reward
+    else:
+        edge.reward = believed_reward(model, index, 0.0)
     if head.sibling:
         normalise(model, int(edge.head))
     else:

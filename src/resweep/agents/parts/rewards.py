@@ -1,7 +1,7 @@
 """What a transition pays: the count, mean and spread of its rewards since that mean last shifted.
 
 The latest rewards that lie to one side of the mean are held apart, as a run. If they come back to
-the mean they join the rest. If a t-test tells the two apart, the run replaces the rest.
+the mean, or outnumber the rest, they join it. If a test tells the two apart, the run replaces it.
 """
 
 import math
@@ -13,14 +13,17 @@ from resweep.engine.records import record
 
 REWARDS = record(
     count="f8",
-    mean="f8",
+    average="f8",  # `mean` is the name of a method of records
     squares="f8",  # the sum of squared distances from the mean
     run_count="f8",  # the same three, of the run
-    run_mean="f8",
+    run_average="f8",
     run_squares="f8",
 )
-NOISE = record(count="f8", variance="f8")
-"""Of the Gaussian noise on rewards, measured on all transitions together."""
+NOISE = record(count="f8", variance="f8", highest="f8")
+"""Of the Gaussian noise on rewards, measured on all transitions together.
+
+The highest variance is kept, as the model may still hold rewards from that time.
+"""
 
 SHIFT_EVIDENCE = 15.0
 """The log likelihood ratio that shows a shift. Noise reaches it less than once in a million."""
@@ -31,19 +34,21 @@ SMALLEST_SHIFT = 0.25
 NOISE_WINDOW, NOISE_KNOWN_AFTER = 1000.0, 10.0
 OUTLIER = 4.0
 """In standard deviations: the furthest that noise is expected to move a reward."""
+STANDARD_ERRORS = 3.0
+"""How far a noisy mean must lie from the usual reward to be believed."""
 
 
 @compiled
 def start_at(stats: np.record, reward: float, count: float) -> None:
     """Forget all but `count` rewards of this size."""
-    stats.count, stats.mean, stats.squares = count, reward, 0.0
-    stats.run_count = stats.run_mean = stats.run_squares = 0.0
+    stats.count, stats.average, stats.squares = count, reward, 0.0
+    stats.run_count = stats.run_average = stats.run_squares = 0.0
 
 
 @compiled
 def _keep_run(stats: np.record) -> None:
     squares = stats.run_squares
-    start_at(stats, stats.run_mean, stats.run_count)
+    start_at(stats, stats.run_average, stats.run_count)
     stats.squares = squares
 
 
@@ -51,9 +56,20 @@ def _keep_run(stats: np.record) -> None:
 def mean_of(stats: np.record) -> float:
     """Of all the rewards that are held, in the run or not."""
     if stats.run_count == 0:
-        return stats.mean
+        return stats.average
     share = stats.run_count / (stats.count + stats.run_count)
-    return stats.mean + share * (stats.run_mean - stats.mean)
+    return stats.average + share * (stats.run_average - stats.average)
+
+
+@compiled
+def believed(mean: float, count: float, noise: float, usual: float) -> float:
+    """The mean of `count` rewards, or the `usual` reward if noise could explain the difference.
+
+    A loop that paid a little by chance would otherwise be worth 1 / (1 - gamma) times as much.
+    """
+    if noise == math.inf:
+        return usual if count < NOISE_KNOWN_AFTER else mean
+    return usual if (mean - usual) ** 2 * count < (STANDARD_ERRORS * noise) ** 2 else mean
 
 
 @compiled
@@ -66,7 +82,7 @@ def is_exact(stats: np.record, noisy: bool) -> bool:
 def _squares_between(stats: np.record) -> float:
     """The squares that the gap between the run and the rest accounts for."""
     weight = stats.count * stats.run_count / (stats.count + stats.run_count)
-    return weight * (stats.run_mean - stats.mean) ** 2
+    return weight * (stats.run_average - stats.average) ** 2
 
 
 @compiled
@@ -79,14 +95,14 @@ def _end_run(stats: np.record) -> None:
 @compiled
 def _extend_run(stats: np.record, reward: float) -> None:
     """Welford's update. A reward that stands out more by itself starts a new run."""
-    alone = reward - stats.mean
-    together = alone + stats.run_count * (stats.run_mean - stats.mean)
+    alone = reward - stats.average
+    together = alone + stats.run_count * (stats.run_average - stats.average)
     if stats.run_count > 0 and alone**2 * (stats.run_count + 1) > together**2:
         _end_run(stats)
     stats.run_count += 1
-    distance = reward - stats.run_mean
-    stats.run_mean += distance / stats.run_count
-    stats.run_squares += distance * (reward - stats.run_mean)
+    distance = reward - stats.run_average
+    stats.run_average += distance / stats.run_count
+    stats.run_squares += distance * (reward - stats.run_average)
 
 
 @compiled
@@ -111,7 +127,7 @@ def _has_shifted(stats: np.record, variance: float) -> bool:
 @compiled
 def add_reward(stats: np.record, reward: float, noise: float) -> bool:
     """Returns whether the mean has shifted. The rewards from before the shift are then gone."""
-    is_third = stats.run_count > 0 and reward != stats.mean and reward != stats.run_mean
+    is_third = stats.run_count > 0 and reward != stats.average and reward != stats.run_average
     if is_third and is_exact(stats, noise > 0):  # an exact reward that keeps moving on
         start_at(stats, reward, 1.0)
         return True
@@ -121,11 +137,12 @@ def add_reward(stats: np.record, reward: float, noise: float) -> bool:
     variance = _variance(stats, noise)
     # Where exact rewards vary, a rare one lies far from the mean. It takes more to show a shift.
     shortest_run = 2 if noise > 0 or stats.squares == 0 else 4
-    if (stats.run_mean - stats.mean) ** 2 <= SMALLEST_SHIFT**2 * variance:
-        _end_run(stats)
-    elif stats.run_count >= shortest_run and _has_shifted(stats, variance):
+    if stats.run_count >= shortest_run and _has_shifted(stats, variance):
         _keep_run(stats)
         return True
+    outgrown = stats.run_count > stats.count and not is_exact(stats, noise > 0)
+    if outgrown or (stats.run_average - stats.average) ** 2 <= SMALLEST_SHIFT**2 * variance:
+        _end_run(stats)
     return False
 
 
@@ -139,3 +156,4 @@ def measure_noise(noise: np.record, stats: np.record, reward: float) -> None:
             square = min(square, OUTLIER**2 * noise.variance)
         noise.count = min(noise.count + 1, NOISE_WINDOW)
         noise.variance += (square - noise.variance) / noise.count
+        noise.highest = max(noise.variance, noise.highest if noise.count == NOISE_WINDOW else 0.0)

@@ -31,6 +31,8 @@ LEAST_UNEXPLAINED = 0.01
 """The share of the squares that is always put down to chance, so a few rewards prove nothing."""
 SMALLEST_SHIFT = 0.25
 """In standard deviations. A run that is closer to the mean ends."""
+FAR = 2.5
+"""In standard deviations. Only a reward so far from the mean can break into a run."""
 NOISE_WINDOW, NOISE_KNOWN_AFTER = 1000.0, 10.0
 OUTLIER = 4.0
 """In standard deviations: the furthest that noise is expected to move a reward."""
@@ -94,10 +96,11 @@ def _end_run(stats: np.record) -> None:
 
 @compiled
 def _extend_run(stats: np.record, reward: float) -> None:
-    """Welford's update. A reward that stands out more by itself starts a new run."""
+    """Welford's update. A far reward that says more by itself starts a new run."""
     alone = reward - stats.average
     together = alone + stats.run_count * (stats.run_average - stats.average)
-    if stats.run_count > 0 and alone**2 * (stats.run_count + 1) > together**2:
+    is_far = alone**2 * stats.count > FAR**2 * stats.squares
+    if stats.run_count > 0 and is_far and alone**2 * (stats.run_count + 1) > together**2:
         _end_run(stats)
     stats.run_count += 1
     distance = reward - stats.run_average

@@ -83,7 +83,8 @@ class Model(NamedTuple):
     """Whether it starts to count outcomes when the world comes to have chance."""
 
     def __deepcopy__(self, memo: object) -> "Model":
-        return Model(*self._with_room(self.room), *copy.deepcopy(self[2:]))
+        edges, rewards = self._with_room(self.room)
+        return Model(edges, rewards, *copy.deepcopy(self[2:]))
 
     @property
     def room(self) -> int:

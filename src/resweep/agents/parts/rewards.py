@@ -69,8 +69,8 @@ def believed(mean: float, count: float, noise: float, usual: float) -> float:
 
     A loop that paid a little by chance would otherwise be worth 1 / (1 - gamma) times as much.
     """
-    if noise == math.inf:
-        return usual if count < NOISE_KNOWN_AFTER else mean
+    if noise == math.inf:  # not yet measured: hope for the best, so that it is tried again
+        return max(mean, usual) if count < NOISE_KNOWN_AFTER else mean
     return usual if (mean - usual) ** 2 * count < (STANDARD_ERRORS * noise) ** 2 else mean
 
 

@@ -58,7 +58,7 @@ class Stats(Options):
     threshold: float = Field(gt=0, le=1, description="The share of optimal that counts as there.")
 
 
-QUANTITIES = ("auto", "return", "share", "reward", "steps", "backups")
+QUANTITIES = ("auto", "return", "share", "reward", "steps", "backups", "online_regret")
 Quantity = Annotated[
     str, AfterValidator(lambda name: name.lower() if name.lower() in QUANTITIES else name)
 ]

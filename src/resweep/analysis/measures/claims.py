@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from resweep.analysis.batches import Batches
-from resweep.analysis.measures.curves import backups_to_solve, mean_curves
+from resweep.analysis.measures.curves import backups_to_solve, mean_curves, restarted
 from resweep.engine.records import Floats
 from resweep.experiment.manifest import CellEntry
 from resweep.experiment.matching import matches
@@ -42,7 +42,9 @@ def judge_claims(
         if quantity == "backups":
             means = (backups_to_solve(batch, cells).with_columns(t=0) for batch in rows)
         else:
-            every = map(partial(mean_curves, quantity=quantity), rows)
+            is_total = quantity == "online_regret"
+            batches = (restarted(each, quantity, "phase") if is_total else each for each in rows)
+            every = map(partial(mean_curves, quantity=quantity), batches)
             means = (each.filter(each["phase"] == last_phase[each["cell"]]) for each in every)
         return Batches(each.select("cell", "t", "mean").drop_nulls() for each in means)
 

@@ -16,6 +16,7 @@ AXIS_NAMES = {
     "return": "return of the greedy policy",
     "share": "share of the optimal return",
     "reward": "training reward so far",
+    "online_regret": "online regret so far",
     "steps": "steps per episode",
     "backups": "backups until the path is near the shortest",
 }
@@ -44,6 +45,11 @@ def mean_curves(rows: pl.DataFrame, quantity: str) -> pl.DataFrame:
         for n in range(n_shares)
     )
     return pl.concat(means).sort(point)
+
+
+def restarted(rows: pl.DataFrame, total: str, *within: str) -> pl.DataFrame:
+    """With a running total counted from the first row of each run, or of each part of one."""
+    return rows.with_columns(pl.col(total) - pl.col(total).first().over("cell", "run", *within))
 
 
 def backups_to_solve(rows: pl.DataFrame, cells: Sequence[CellEntry]) -> pl.DataFrame:

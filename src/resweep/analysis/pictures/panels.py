@@ -9,6 +9,7 @@ from resweep.analysis.batches import Batches
 from resweep.analysis.measures.curves import (
     AXIS_NAMES,
     mean_curves,
+    restarted,
     shows_training_before,
     timeline,
 )
@@ -61,10 +62,9 @@ def make_panels(rows: Batches, manifest: Manifest) -> Panels:
     lines = phases.join(roles, on="cell", maintain_order="left").with_columns(most=most)
 
     def points_of(batch: pl.DataFrame) -> pl.DataFrame:
-        if quantity == "reward" and not from_zero:
+        if quantity in ("reward", "online_regret") and not from_zero:
             batch = batch.join(phases, on=["cell", "phase"], how="semi", maintain_order="left")
-            reward = pl.col("reward")
-            batch = batch.with_columns(reward - reward.first().over("cell", "run"))
+            batch = restarted(batch, quantity)
         place, count = pl.int_range(pl.len()).over("cell", "phase"), pl.len().over("cell", "phase")
         thinning = lines.select("cell", "phase", "most")
         return (

@@ -38,6 +38,7 @@ cache_dir: outputs/cache
 stats:
   baseline: fresh_start
   threshold: 0.95
+  rank_by: greedy
 
 figure:
   title: null
@@ -45,6 +46,9 @@ figure:
   x: null
   since: null
   worlds: none
+  aligned: false
+  window: null
+  also: null
   colours:
     step_transfer: 0
     old_model: 1
@@ -55,6 +59,7 @@ figure:
     prioritized_sweeping: 6
     auto_transfer: 7
 
+measures: {}
 claims: []
 cases: {}
 agent_settings: {}

@@ -101,13 +101,20 @@ def batched(cells: Iterable[Frames]) -> Iterator[Frames]:
     return iter(next_batch, None)
 
 
-def pieces(frame: pl.DataFrame, key: pl.Series) -> Iterator[pl.DataFrame]:
-    """A long frame in pieces of about `BATCH_ROWS`, cut only where the sorted `key` changes.
+def pieces(frames: Frames) -> Iterator[Frames]:
+    """A batch in pieces of whole runs, with about `BATCH_ROWS` rows in each frame.
 
     Grouping takes several times a frame's memory, so a long cell is grouped piece by piece.
     """
-    cuts = {0, len(frame), *key.search_sorted(key.gather_every(BATCH_ROWS), "left")}
-    return (frame[start:stop] for start, stop in pairwise(sorted(cuts)))
+    run = pl.col("cell").cast(pl.Int64) * 2**32 + pl.col("run")
+    keys = [each.select(run).to_series() for each in frames]
+    cuts = pl.concat(key.gather_every(BATCH_ROWS, BATCH_ROWS) for key in keys).unique().sort()
+    starts = [[0, *key.search_sorted(cuts, "left"), len(key)] for key in keys]
+    del keys
+    for spans in zip(*map(pairwise, starts), strict=True):
+        piece = Frames(*(each[a:b] for each, (a, b) in zip(frames, spans, strict=True)))
+        if len(piece.notes):
+            yield piece
 
 
 def keep(cells: Iterable[Frames]) -> list[Batches]:

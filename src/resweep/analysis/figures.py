@@ -10,9 +10,11 @@ from matplotlib.figure import Figure
 
 from resweep.analysis.pictures.scenes import draw_scenes, plain_text
 from resweep.analysis.results import Results
+from resweep.experiment.manifest import CellEntry
 from resweep.worlds.view import Scene
 
 DPI = 200
+MOST_SCENES = 8
 STRIP = 1.6  # inches for a row of worlds
 
 
@@ -47,9 +49,15 @@ def save_results(results: Results, stem: Path) -> None:
         save_figure(figure, stem)
         return
     if manifest.settings.figure.worlds == "above":
-        first = manifest.cells[0]
-        shown = [phase for phase in first.phases if phase.length] or first.phases[:1]
-        titles = {1: [str(first.labels["env"])], 2: ["before the change", "after the change"]}
-        names = titles.get(len(shown)) or [f"phase {number}" for number in range(len(shown))]
-        scenes = [(name, manifest.scenes[p.scene]) for name, p in zip(names, shown, strict=True)]
-    save_plot(results.plot(), stem, scenes)
+        scenes = [(title, manifest.scenes[name]) for title, name in _worlds_of(manifest.cells[0])]
+    save_plot(results.plot(), stem, scenes[:MOST_SCENES])
+
+
+def _worlds_of(cell: CellEntry) -> list[tuple[str, str]]:
+    """Titles, and the names of their scenes."""
+    if cell.keeps_changing and cell.worlds:
+        return [(f"world {number}", world.scene) for number, world in enumerate(cell.worlds)]
+    shown = [phase for phase in cell.phases if phase.length] or cell.phases[:1]
+    titles = {1: [str(cell.labels["env"])], 2: ["before the change", "after the change"]}
+    names = titles.get(len(shown)) or [f"phase {number}" for number in range(len(shown))]
+    return [(name, phase.scene) for name, phase in zip(names, shown, strict=True)]

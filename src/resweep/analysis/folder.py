@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import Any
@@ -12,6 +12,7 @@ from polars.io.plugins import register_io_source
 from pydantic import ValidationError
 
 from resweep.analysis.batches import BATCH_ROWS, Batches
+from resweep.analysis.pictures.panels import FURTHER, NothingToDrawError, further_figures
 from resweep.analysis.results import Results
 from resweep.analysis.tables import write_csv
 from resweep.errors import UserError
@@ -49,13 +50,17 @@ def write_tables(results: Results, folder: Path) -> None:
 
 def write_pictures(results: Results, folder: Path) -> None:
     from resweep.analysis.figures import save_plot, save_results
-    from resweep.analysis.pictures.plots import plot_ranking
+    from resweep.analysis.pictures.plots import plot_curves, plot_ranking, titled
     from resweep.analysis.report import render_report
 
     save_results(results, folder / "curves")
-    if results.has_rivals and results.ranking["groups"][0] > 1:
-        plot = plot_ranking(results.ranking, results.manifest.settings.figure)
-        save_plot(plot, folder / "ranking")
+    figure = results.manifest.settings.figure
+    for name in further_figures(results.manifest):
+        with suppress(NothingToDrawError):  # such as changes that never came
+            save_plot(titled(plot_curves(results.panels(**FURTHER[name])), figure), folder / name)
+    rankings = [each for each in results.rankings if each.losses.shared] * results.has_rivals
+    if any(each.table["groups"][0] > 1 for each in rankings):
+        save_plot(plot_ranking(rankings, figure), folder / "ranking")
     (folder / "report.html").write_text(render_report(results), encoding="utf-8")
 
 
@@ -86,7 +91,8 @@ def read_cells(folder: Path, manifest: Manifest, numbers: dict[int, int]) -> Ite
         rows = rows.select(*COLUMNS, pl.exclude(*COLUMNS, *labels))
     n_notes = [0 if cell.failure else cell.runs * len(cell.phases) for cell in cells]
     with _reading(runs):
-        notes = _scan(runs, _NOTES if is_old else {}).select(*_NOTES)
+        kept = [name for name, own in manifest.settings.measures.items() if own.sql is None]
+        notes = _scan(runs, _NOTES if is_old else {}).select(*_NOTES, *kept)
     numbers = {old: new for old, new in numbers.items() if not cells[old].failure}
     read = [
         _read_slices(curves, rows, [cell.n_rows for cell in cells], numbers),

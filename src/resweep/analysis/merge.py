@@ -14,6 +14,7 @@ from resweep.experiment.cell import Labels, name_of
 from resweep.experiment.manifest import CellEntry, Manifest
 from resweep.experiment.matching import options_of
 from resweep.experiment.rows import Frames
+from resweep.experiment.settings import OwnMeasure
 
 
 class _Found(NamedTuple):
@@ -50,6 +51,7 @@ def read_folders(folders: Sequence[Path]) -> Results:
 
     parts = list(manifests.values())
     update = {
+        "settings": parts[0].settings.model_copy(update={"measures": _own_measures(manifests)}),
         "cells": [found[i].cell.model_copy(update={"labels": labels[i]}) for i in kept],
         "command": "\n".join(dict.fromkeys(each.command for each in parts)),
         "scenes": {name: scene for each in parts for name, scene in each.scenes.items()},
@@ -58,11 +60,28 @@ def read_folders(folders: Sequence[Path]) -> Results:
     return Results(parts[0].model_copy(update=update), *keep(frames()))
 
 
+def _own_measures(manifests: dict[Path, Manifest]) -> dict[str, OwnMeasure]:
+    """Those of every folder. One name must mean one thing."""
+    found: dict[str, tuple[Path, OwnMeasure]] = {}
+    for folder, manifest in manifests.items():
+        for name, own in manifest.settings.measures.items():
+            earlier, theirs = found.setdefault(name, (folder, own))
+            if (theirs.expression, theirs.target) != (own.expression, own.target):
+                raise UserError(f"{earlier} and {folder} have different measures called {name}.")
+    return {name: own for name, (_, own) in found.items()}
+
+
 def _without_repeats(found: list[_Found], labels: list[Labels]) -> list[int]:
     """The places of the cells to keep. Of equal cells, the one with most runs holds them all."""
 
-    def worth(place: int) -> tuple[int, int]:
-        return found[place].cell.n_rows, found[place].manifest.format_version
+    def worth(place: int) -> tuple[int, ...]:
+        cell, manifest = found[place].cell, found[place].manifest
+        return (
+            cell.n_rows,
+            bool(cell.worlds),
+            manifest.format_version,
+            len(manifest.settings.measures),
+        )
 
     kept: dict[str, int] = {}
     for place, each in enumerate(found):

@@ -2,6 +2,8 @@
 
 import base64
 import io
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -9,50 +11,50 @@ import jinja2
 import polars as pl
 from matplotlib.ticker import MaxNLocator
 
-from resweep.analysis.caveats import caveats
-from resweep.analysis.pictures.panels import Panels
-from resweep.analysis.pictures.plots import MEASURE_NAMES
+from resweep.analysis.caveats import caveats, disagreement
+from resweep.analysis.measures.rankings import Ranking
+from resweep.analysis.pictures.panels import FURTHER, NothingToDrawError, Panels, further_figures
 from resweep.analysis.pictures.scenes import scene_image
+from resweep.analysis.pictures.strips import WORLD_COLOURS
 from resweep.analysis.results import Results
-from resweep.analysis.tables import SHOWN, logged_means, number, with_interval
+from resweep.analysis.tables import (
+    SHOWN,
+    further_measures,
+    has_many_phases,
+    number,
+    shown_summary,
+    with_interval,
+)
 from resweep.experiment.manifest import CellEntry
 from resweep.experiment.plan import as_yaml
 from resweep.worlds.view import Scene
 
 MAX_PICTURES = 64
+MAX_WORLDS = 8
+"""On one card."""
 MAX_BANDS = 12
-WIDTH, HEIGHT = 420, 190
-"""Of a chart's plotting area, in SVG units."""
+WIDTH, HEIGHT, STRIP = 420, 190, 25
+"""Of a chart's plotting area and of the timeline below it, in SVG units."""
 
 
 def render_report(results: Results) -> str:
-    manifest, panels = results.manifest, results.panels
+    manifest, figures = results.manifest, _figures(results)
     loader = jinja2.FileSystemLoader(Path(__file__).parent)
     pages = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True)
     pages.filters.update(number=number, interval=with_interval, yaml=as_yaml)
-    cards = _cards(results, panels)
-    used = dict.fromkeys(phase.scene for card in cards for phase in card["cell"].phases)
-    ranking = results.ranking.drop_nulls("mean").to_dicts()
-    overall = results.comparisons.filter(pl.col("setting") == pl.col("setting").first())
+    cards = _cards(results, figures)
+    used = dict.fromkeys(world["scene"] for card in cards for world in card["worlds"])
     return pages.get_template("report.html.jinja").render(
         manifest=manifest,
         title=manifest.settings.figure.title or manifest.name or "resweep report",
         failures=results.failures,
-        ranking=ranking,
-        ranking_scale=_Scale(
-            [0, *(r[k] or 0 for r in ranking for k in ("mean", "mean_low", "mean_high"))], 100
-        ),
-        measure=MEASURE_NAMES[ranking[0]["measure"]] if ranking else "",
-        overall=overall.to_dicts(),
+        rankings=[_ranking(each) for each in results.rankings if each.losses.shared],
+        disagreement=disagreement(results),
         caveats=caveats(results),
         claims=results.claims.to_dicts(),
-        panels=panels,
+        styles={name: style for each in figures for name, style in each.styles.items()},
         cards=cards,
-        measures=[
-            name
-            for name in (*SHOWN, *logged_means(results))
-            if results.cell_summary[name].is_not_null().any()
-        ],
+        is_pooled=has_many_phases(results),
         pictures={name: _picture(manifest.scenes[name]) for name in list(used)[:MAX_PICTURES]},
         size=(WIDTH, HEIGHT),
     )
@@ -71,16 +73,38 @@ class _Scale:
         return (value - self.low) * self.length / (self.high - self.low)
 
 
-def _cards(results: Results, panels: Panels) -> list[dict[str, Any]]:
-    """A card for each setting: its chart, its worlds and its competitors' measures."""
-    points = panels.points.partition_by("cell", as_dict=True)
-    summary = results.cell_summary.join(results.roles, on="cell", maintain_order="left")
-    cards = []
+def _ranking(ranking: Ranking) -> dict[str, Any]:
+    rows = ranking.table.drop_nulls("mean").to_dicts()
+    ends = (row[name] or 0 for row in rows for name in ("mean", "mean_low", "mean_high"))
+    return {
+        "name": ranking.name,
+        "label": ranking.label,
+        "better": "Lower" if ranking.losses.sign > 0 else "Higher",
+        "rows": rows,
+        "scale": _Scale([0, *ends], 100),
+        "pairs": ranking.overall.to_dicts(),
+    }
+
+
+def _figures(results: Results) -> list[Panels]:
+    """The folder's, and online regret in any case: a chart costs little here."""
+    figures = [results.panels()]
+    for name in dict.fromkeys(["online_regret", *further_figures(results.manifest)]):
+        with suppress(NothingToDrawError):
+            figures.append(results.panels(**FURTHER[name]))
+    return list({(each.x_name, each.y_name): each for each in figures[::-1]}.values())[::-1]
+
+
+def _cards(results: Results, figures: list[Panels]) -> list[dict[str, Any]]:
+    """A card for each setting: its charts, its worlds and its competitors' measures."""
+    points = [each.points.partition_by("cell", as_dict=True) for each in figures]
+    summary = shown_summary(results).join(results.roles, on="cell", maintain_order="left")
+    names, cards = (*SHOWN, *further_measures(results)), []
     for (setting,), table in summary.partition_by("setting", as_dict=True).items():
         numbers = table["cell"].unique(maintain_order=True).to_list()
         cells: list[CellEntry] = [results.manifest.cells[n] for n in numbers]
-        curves = [points[n,] for n in numbers if (n,) in points]
-        rows = table.sort("phase", "regret", -pl.col("training_reward"), maintain_order=True)
+        curves = ([own[n,] for n in numbers if (n,) in own] for own in points)
+        order = "phase", "regret", -pl.col("training_reward")
         cards.append(
             {
                 "name": setting,
@@ -88,31 +112,66 @@ def _cards(results: Results, panels: Panels) -> list[dict[str, Any]]:
                 "agents": dict(
                     zip(table["competitor"].unique(maintain_order=True), cells, strict=True)
                 ),
-                "rows": rows.to_dicts(),
-                "chart": _chart(pl.concat(curves), len(curves) <= MAX_BANDS) if curves else None,
+                "measures": [name for name in names if table[name].count()],
+                "rows": table.sort(order, nulls_last=True, maintain_order=True).to_dicts(),
+                "charts": [_chart(*both) for both in zip(figures, curves, strict=True) if both[1]],
+                "worlds": list(_worlds(cells[0]))[:MAX_WORLDS],
+                "n_worlds": len(cells[0].worlds),
             }
         )
     return cards
 
 
-def _chart(points: pl.DataFrame, bands: bool) -> dict[str, Any]:
+def _worlds(cell: CellEntry) -> Iterator[dict[str, Any]]:
+    """With a timeline, each has its number and its colour in the strip."""
+    if cell.keeps_changing and cell.worlds:
+        for place, world in enumerate(cell.worlds[:MAX_WORLDS]):
+            varies = any(phase.varies and place in phase.worlds for phase in cell.phases)
+            caption, colour = f"world {place}: {world.name}", WORLD_COLOURS[place]
+            yield {"scene": world.scene, "caption": caption, "colour": colour, "varies": varies}
+        return
+    first = "before" if any(phase.change for phase in cell.phases) else "the world"
+    for place, phase in enumerate(cell.phases[: cell.reported_phases[-1] + 1]):
+        if phase.change or not place:
+            caption = f"after: {phase.change}" if phase.change else first
+            yield {"scene": phase.scene, "caption": caption, "varies": phase.varies}
+
+
+def _chart(panels: Panels, curves: list[pl.DataFrame]) -> dict[str, Any]:
+    points, bands = pl.concat(curves), len(curves) <= MAX_BANDS
+    strip = panels.strips.filter(setting=points["setting"][0])
     drawn = ("low", "high", "optimal") if bands else ("mean", "optimal")
     heights = pl.concat(points[name].drop_nulls() for name in drawn).round_sig_figs(4).to_numpy()
-    x = _Scale([points["x"].to_numpy().min(), points["x"].to_numpy().max()], WIDTH)
-    y = _Scale([heights.min(), heights.max()], HEIGHT)
+    times = pl.concat([points["x"], strip["x"]]).to_numpy()
+    x, y = _Scale([times.min(), times.max()], WIDTH), _Scale([heights.min(), heights.max()], HEIGHT)
 
-    def path(name: str) -> pl.Expr:
-        return pl.format("{},{}", x(pl.col("x")).round(1), (HEIGHT - y(pl.col(name))).round(1))
+    def path(height: pl.Expr) -> pl.Expr:
+        return pl.format("{},{}", x(pl.col("x")).round(1), height.round(1))
 
-    lines = points.group_by("cell", "phase", maintain_order=True).agg(
+    def line(name: str) -> pl.Expr:
+        return path(HEIGHT - y(pl.col(name)))
+
+    best = pl.col("optimal")
+    turns = ((best != best.shift()) | (best != best.shift(-1))).fill_null(True)
+    lines = points.group_by("cell", "part", maintain_order=True).agg(
         pl.col("competitor", "series", "start", "marked").first(),
-        mean=path("mean").str.join(" "),
-        optimal=path("optimal").gather([0, -1]).str.join(" "),
-        band=path("high").str.join(" ") + " " + path("low").reverse().str.join(" ")
+        mean=line("mean").str.join(" "),
+        optimal=line("optimal").filter(turns).str.join(" "),
+        band=line("high").str.join(" ") + " " + line("low").reverse().str.join(" ")
         if bands
         else None,
     )
-    return {"x": x, "y": y, "lines": lines.to_dicts()}
+    shapes = strip.group_by("run", "fill", maintain_order=True).agg(
+        corners=path(HEIGHT + STRIP - (STRIP - 5) * pl.col("y")).str.join(" ")
+    )
+    return {
+        "panels": panels,
+        "x": x,
+        "y": y,
+        "lines": lines.to_dicts(),
+        "shapes": shapes.to_dicts(),
+        "bottom": HEIGHT + STRIP * bool(len(strip)),
+    }
 
 
 def _picture(scene: Scene) -> str:

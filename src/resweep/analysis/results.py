@@ -1,24 +1,28 @@
 """An experiment's results, and the frames that follow from them."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
 from resweep.analysis import labels
 from resweep.analysis.batches import Batches
-from resweep.analysis.measures.claims import judge_claims
-from resweep.analysis.measures.comparisons import compare
-from resweep.analysis.measures.losses import Losses, losses_of
-from resweep.analysis.measures.ranking import rank
-from resweep.analysis.measures.scores import score_runs, stand_ins_for_worst
-from resweep.analysis.measures.summary import summarise
+from resweep.analysis.measures.claims import Phase, judge_claims
+from resweep.analysis.measures.curves import curves_of
+from resweep.analysis.measures.losses import label_of, losses_of, measure_to_rank_by
+from resweep.analysis.measures.rankings import Ranking, pair_by_pair, side_by_side
+from resweep.analysis.measures.scores import pooled, score_runs, stand_ins_for_worst
+from resweep.analysis.measures.summary import summarise, summarise_whole
 from resweep.analysis.pictures.panels import Panels, make_panels
 from resweep.experiment.cell import name_of
 from resweep.experiment.manifest import Manifest
+from resweep.experiment.matching import check_name
+from resweep.experiment.measures import RANKINGS
+from resweep.experiment.own_measures import Expressions, Measures, measures_of
 from resweep.experiment.rows import Frames
+from resweep.experiment.settings import Figure
 
 if TYPE_CHECKING:
     from plotnine import ggplot
@@ -33,6 +37,8 @@ class Results:
     notes: Batches
     cell_changes: Batches
     cell_events: Batches
+    held: Expressions = field(default_factory=dict)
+    """Users' measures from Python. After a folder is read, the notes have their values instead."""
 
     def __repr__(self) -> str:
         return f"<Results of {len(self.manifest.cells)} cells, {self.rows.n_rows:,} rows>"
@@ -65,20 +71,18 @@ class Results:
     @cached_property
     def ranking(self) -> pl.DataFrame:
         """The competitors across all settings, best first: ranking.csv."""
-        return rank(self.losses)
+        return side_by_side(self.rankings)
 
     @cached_property
     def comparisons(self) -> pl.DataFrame:
         """Differences between competitors: comparisons.csv."""
-        return compare(self.losses)
+        return pair_by_pair(self.rankings)
 
     @cached_property
     def claims(self) -> pl.DataFrame:
         """The experiment's claims, tested: claims.csv."""
-        manifest = self.manifest
-        return judge_claims(
-            manifest.name or "", manifest.settings.claims, self.rows, manifest.cells
-        )
+        name, claims = self.manifest.name or "", self.manifest.settings.claims
+        return judge_claims(name, claims, self.rows, self.manifest.cells, self._summary_of)
 
     @property
     def has_rivals(self) -> bool:
@@ -90,18 +94,50 @@ class Results:
         """What went wrong in each cell that has no rows."""
         return {name_of(cell.labels): cell.failure for cell in self.manifest.cells if cell.failure}
 
+    def plot(self, **figure: Any) -> "ggplot":
+        """The figure of curves.png, to show, extend or save. Keywords replace `figure`'s keys."""
+        from resweep.analysis.pictures.plots import plot_curves, plot_measure, titled
+
+        if figure:
+            settings = self.manifest.settings.model_copy(update={"figure": self.figure(**figure)})
+            manifest = self.manifest.model_copy(update={"settings": settings})
+            return replace(self, manifest=manifest).plot()
+        cells, own = self.manifest.cells, self.manifest.settings.figure
+        curves = {"auto", *curves_of(cells)}
+        check_name("figure.y", own.y, {*curves, *self.measures})
+        if own.y in curves:
+            return titled(plot_curves(self.panels()), own)
+        runs = (pooled(each, cells, self.measures) for each in self.cell_scores)
+        values = (each.select("cell", value=own.y) for each in runs)
+        return titled(plot_measure(values, self.measures[own.y], self.manifest), own)
+
+    def figure(self, **changed: Any) -> Figure:
+        return Figure.parse(self.manifest.settings.figure.model_dump() | changed, "figure")
+
+    def panels(self, **figure: Any) -> Panels:
+        options = self.figure(**figure)
+        if (key := options.model_dump_json()) not in self._panels:
+            self._panels[key] = make_panels(self._batches(), self.manifest, options)
+        return self._panels[key]
+
     @cached_property
-    def panels(self) -> Panels:
-        return make_panels(self.rows, self.manifest)
+    def measures(self) -> Measures:
+        columns = (name for cell in self.manifest.cells for name in cell.logs)
+        return measures_of(self.manifest.settings, columns, self.held)
 
-    def plot(self) -> "ggplot":
-        """The figure of curves.png, to show, extend or save."""
-        from resweep.analysis.pictures.plots import plot_backups, plot_curves, titled
-
-        figure = self.manifest.settings.figure
-        if figure.y == "backups":
-            return titled(plot_backups(self.rows, self.manifest), figure)
-        return titled(plot_curves(self.panels), figure)
+    @cached_property
+    def rankings(self) -> list[Ranking]:
+        """First the one that `stats.rank_by` names, then the greedy and the online, if any."""
+        cells, rank_by = self.manifest.cells, self.manifest.settings.stats.rank_by
+        first = measure_to_rank_by(rank_by, cells, self.lacks_online_regret)
+        every = [
+            Ranking(
+                losses_of(self.cell_scores, cells, self.measures, name),
+                label_of(name, self.measures),
+            )
+            for name in dict.fromkeys([first, *RANKINGS.values()])
+        ]
+        return [every[0], *(each for each in every[1:] if each.losses.samples)]
 
     @cached_property
     def roles(self) -> pl.DataFrame:
@@ -114,23 +150,30 @@ class Results:
         return any(notes.select(lacking.any()).item() for notes in self.notes)
 
     @cached_property
+    def lacks_online_regret(self) -> bool:
+        """Whether any runs do."""
+        return any(notes["random_online_regret"].has_nulls() for notes in self.notes)
+
+    @cached_property
     def cell_scores(self) -> Batches:
-        threshold, stand_ins = self.manifest.settings.stats.threshold, None
-        if self.lacks_worst_returns:
-            stand_ins = stand_ins_for_worst(self._batches(), self.roles)
-        return Batches(
-            map(partial(score_runs, threshold=threshold, stand_ins=stand_ins), self._batches())
+        lacking = self.lacks_worst_returns
+        score = partial(
+            score_runs,
+            cells=self.manifest.cells,
+            measures=self.measures,
+            threshold=self.manifest.settings.stats.threshold,
+            stand_ins=stand_ins_for_worst(self._batches(), self.roles) if lacking else None,
         )
+        return Batches(map(score, self._batches()))
 
     @cached_property
     def cell_summary(self) -> pl.DataFrame:
-        cells = self.manifest.cells
-        baselines = labels.baselines(cells, self.manifest.settings.stats.baseline)
-        return summarise(self.cell_scores, cells, baselines)
+        return summarise(self.cell_scores, self.manifest.cells, self.measures, self._baselines)
 
     @cached_property
-    def losses(self) -> Losses:
-        return losses_of(self.cell_scores, self.manifest.cells)
+    def whole_summary(self) -> pl.DataFrame:
+        """A row for each cell, over all its scored phases."""
+        return summarise_whole(self.cell_scores, self.manifest.cells, self.measures)
 
     def labelled(self, frame: pl.DataFrame) -> pl.DataFrame:
         return self._labels[frame["cell"]].hstack(frame.drop("cell"))
@@ -138,6 +181,22 @@ class Results:
     @cached_property
     def _labels(self) -> pl.DataFrame:
         return labels.label_frame([cell.labels for cell in self.manifest.cells])
+
+    @cached_property
+    def _panels(self) -> dict[str, Panels]:
+        return {}
+
+    @cached_property
+    def _baselines(self) -> dict[int, int]:
+        return labels.baselines(self.manifest.cells, self.manifest.settings.stats.baseline)
+
+    def _summary_of(self, phase: Phase) -> pl.DataFrame:
+        if phase == "all":
+            return self.whole_summary
+        return summarise(
+            *(self.cell_scores, self.manifest.cells, self.measures, self._baselines),
+            lambda cell: [phase] if isinstance(phase, int) else cell.scored_phases[-1:],
+        )
 
     def _batches(self) -> Iterator[Frames]:
         def with_the_rest(rows: pl.DataFrame, notes: pl.DataFrame) -> Frames:

@@ -1,6 +1,8 @@
 """Tables for the terminal, for papers and for spreadsheets. Users' text stays text in each."""
 
 import re
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,8 +12,15 @@ from tabulate import tabulate
 
 from resweep.analysis.labels import change_name
 from resweep.analysis.results import Results
+from resweep.experiment.measures import is_goal
 
-SHOWN = ("regret", "final_performance", "dip", "time_to_threshold", "training_reward")
+SHOWN = (
+    *("regret", "final_performance", "dip", "time_to_threshold"),
+    *("training_reward", "online_regret"),
+)
+OCCASIONAL = ("detection_delay", "missed_changes", "false_alarms", "alarms", "retention")
+MOST_PHASES = 4
+"""With more, tables have one row for all the scored phases of a cell."""
 
 
 def write_csv(frame: pl.DataFrame, file: Path) -> None:
@@ -31,53 +40,81 @@ def with_interval(row: dict[str, Any], name: str) -> str:
     return number(row[name]) + ("" if low is None else f" [{number(low)}, {number(high)}]")
 
 
-def summary_table(results: Results, measures: tuple[str, ...] = SHOWN) -> pl.DataFrame:
-    """The summary's main measures as text, each with its interval."""
-    changes = [change_name(results.manifest.cells[i]) for i in results.cell_summary["cell"]]
-    summary = results.summary.with_columns(change=pl.Series(changes))
-    labels = summary.columns[: summary.columns.index("phase") + (summary["phase"].n_unique() > 1)]
-    labels += ["n_runs"] * (summary["n_runs"].n_unique() > 1)
+def has_many_phases(results: Results) -> bool:
+    return any(len(cell.reported_phases) > MOST_PHASES for cell in results.manifest.cells)
+
+
+def shown_summary(results: Results) -> pl.DataFrame:
+    """The summary, by cell, with each `phase` in words."""
+    if has_many_phases(results):
+        summary = results.whole_summary
+        counts = (len(results.manifest.cells[number].scored_phases) for number in summary["cell"])
+        return summary.with_columns(phase=pl.Series([f"all {n} scored" for n in counts]))
+    note = pl.when("scored").then(pl.lit("")).otherwise(pl.lit(" (not scored)"))
+    return results.cell_summary.with_columns(pl.col("phase").cast(pl.String) + note)
+
+
+def further_measures(results: Results) -> list[str]:
+    """Those that only some agents or worlds have, and users' own."""
+    logs = dict.fromkeys(name for cell in results.manifest.cells for name in cell.logs)
+    logged = (f"last_{name}" if is_goal(name) else f"mean_{name}" for name in logs)
+    return [*OCCASIONAL, *logged, *results.manifest.settings.measures]
+
+
+def summary_table(results: Results, measures: Sequence[str] | None = None) -> pl.DataFrame:
+    """Measures as text, each with its interval. Rows and columns that have none are left out."""
+    summary = shown_summary(results)
+    wanted = (*SHOWN, *further_measures(results)) if measures is None else measures
+    names = [name for name in wanted if summary[name].count()]
+    phases = ["phase"] * (summary["phase"].n_unique() > 1 or has_many_phases(results))
+    runs = ["n_runs"] * (summary["n_runs"].n_unique() > 1)
+    summary = summary.filter(pl.any_horizontal(False, *(pl.col(n).is_not_null() for n in names)))
+    changes = [change_name(results.manifest.cells[number]) for number in summary["cell"]]
+    labelled = results.labelled(summary.select("cell", *phases, *runs))
     rows = summary.to_dicts()
-    return summary.select(labels).with_columns(
-        pl.Series(name, [with_interval(row, name) for row in rows])
-        for name in (*measures, *logged_means(results))
-        if summary[name].is_not_null().any()
+    return labelled.with_columns(
+        pl.Series("change", changes, pl.String),
+        *(pl.Series(name, [with_interval(row, name) for row in rows]) for name in names),
     )
 
 
-def logged_means(results: Results) -> list[str]:
-    logs = (name for cell in results.manifest.cells if not cell.failure for name in cell.logs)
-    return [f"mean_{name}" for name in dict.fromkeys(logs)]
-
-
 def ranking_table(results: Results) -> pl.DataFrame:
-    """The ranking as text. It says where agents differ in runs or seeds, and what is left out."""
-    ranking = results.ranking
-    rows = ranking.to_dicts()
-    columns: dict[str, Any] = {
-        "agent": ranking["competitor"],
-        f"mean {rows[0]['measure']}": [with_interval(row, "mean") for row in rows],
-        "interquartile mean": [with_interval(row, "iqm") for row in rows],
-    }
-    if results.comparisons["unpaired_runs"].sum():
-        columns["runs (not all paired)"] = ranking["n_runs"]
-    if ranking["settings_left_out"].sum():
-        columns["settings left out"] = ranking["settings_left_out"]
-    return pl.DataFrame(columns)
+    """The rankings side by side, as text. It says where runs differ, and what is left out."""
+    first, *others = results.rankings
+    names, columns = first.table["competitor"], dict[str, Any]()
+    for ranking in first, *(each for each in others if each.losses.shared):
+        own = names.to_frame().join(ranking.table, on="competitor", maintain_order="left")
+        rows = own.to_dicts()
+        if others:
+            columns[f"{ranking.name} rank"] = own["rank"]
+        columns[f"mean {ranking.losses.measure}"] = [with_interval(row, "mean") for row in rows]
+        if ranking is first:
+            columns["interquartile mean"] = [with_interval(row, "iqm") for row in rows]
+    if first.comparisons["unpaired_runs"].sum():
+        columns["runs (not all paired)"] = first.table["n_runs"]
+    if len(first.losses.shared) < len(first.losses.groups):
+        columns["settings left out"] = first.table["settings_left_out"]
+    return pl.DataFrame({"agent": names} | columns)
 
 
 def render(table: pl.DataFrame, style: str = "text") -> str:
     """As `text`, `markdown` or `latex`."""
-
-    def cell(value: Any) -> str:
-        text = number(value) if isinstance(value, float | None) else str(value)
-        text = re.sub(r"[\x00-\x1f\x7f]+", " ", text)
-        if style == "markdown":  # an underscore inside a word is safe
-            return re.sub(r"([\\`*|<>$&~]|\](?=[(\[])|\b_|_\b)", r"\\\1", text)
-        return text
-
+    cell = partial(_escaped, style=style)
     form = {"text": "simple", "markdown": "github", "latex": "latex_booktabs"}[style]
     rows = [[cell(value) for value in row] for row in table.iter_rows()]
     text = tabulate(rows, [*map(cell, table.columns)], form, disable_numparse=True)
     # After a line break LaTeX would read a leading [ or * as part of the break.
     return re.sub(r"(?m)^ ([\[*])", r" {}\1", text) if style == "latex" else text
+
+
+def render_note(note: str, style: str) -> str:
+    """A sentence to go below a table."""
+    return ("% " if style == "latex" else "\n") + _escaped(note, style)
+
+
+def _escaped(value: Any, style: str) -> str:
+    text = number(value) if isinstance(value, float | None) else str(value)
+    text = re.sub(r"[\x00-\x1f\x7f]+", " ", text)
+    if style == "markdown":  # an underscore inside a word is safe
+        return re.sub(r"([\\`*|<>$&~]|\](?=[(\[])|\b_|_\b)", r"\\\1", text)
+    return text

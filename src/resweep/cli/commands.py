@@ -91,7 +91,8 @@ def assumptions(options: Namespace) -> int:
 
 def report(options: Namespace) -> int:
     from resweep import api
-    from resweep.analysis.tables import ranking_table, render, summary_table
+    from resweep.analysis.caveats import disagreement, gaps_in_rankings
+    from resweep.analysis.tables import ranking_table, render, render_note, summary_table
     from resweep.cli import printing
     from resweep.studies.saving import report_on
 
@@ -102,6 +103,8 @@ def report(options: Namespace) -> int:
     results = api.load(*options.folders) if only_reads else report_on(options.folders, folder)
     if options.table:
         print(render((ranking_table if options.ranking else summary_table)(results), options.table))
+        for note in (*disagreement(results), *gaps_in_rankings(results)) if options.ranking else ():
+            print(render_note(note, options.table))
     else:
         printing.results(results, folder.absolute())
     return 0

@@ -6,9 +6,15 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
-from resweep.analysis.caveats import caveats
+from resweep.analysis.caveats import caveats, disagreement
 from resweep.analysis.results import Results
-from resweep.analysis.tables import ranking_table, render, summary_table
+from resweep.analysis.tables import (
+    further_measures,
+    has_many_phases,
+    ranking_table,
+    render,
+    summary_table,
+)
 from resweep.experiment.blocks import Block
 from resweep.experiment.cell import name_of
 from resweep.experiment.plan import Plan
@@ -20,6 +26,7 @@ if TYPE_CHECKING:
     from resweep.studies.tuning import Tuned
 
 MOST_LINES = 30
+MAIN = ("regret", "final_performance", "training_reward", "online_regret")
 
 
 def announced(compute: Compute) -> Compute:
@@ -33,19 +40,21 @@ def announced(compute: Compute) -> Compute:
 
 def results(found: Results, folder: Path) -> int:
     """Show the summary and the folder. Returns the exit status."""
-    summary = summary_table(found, ("regret", "final_performance", "training_reward"))
-    if len(summary) <= MOST_LINES:
+    if len(summary := summary_table(found, MAIN)) <= MOST_LINES:
         print(render(summary))
+        if len(further := summary_table(found, further_measures(found))):
+            print(f"\n{render(further)}")
     else:
-        print(f"summary.csv has {len(summary):,} rows.")
-    if found.has_rivals and found.losses.shared:
+        print(f"summary.csv has {len(found.cell_summary):,} rows.")
+    if found.has_rivals and any(each.losses.shared for each in found.rankings):
         print(f"\n{render(ranking_table(found).head(MOST_LINES))}")
-    if remarks := caveats(found):
+    if remarks := [*disagreement(found), *caveats(found)]:
         print("", *remarks, sep="\n")
     if len(found.claims):
         print()
         claims(found.claims)
-    stuck = found.cell_summary.filter(pl.col("never_finished") > 0)
+    # One of many short phases may well end before its first episode does.
+    stuck = found.cell_summary.filter(pl.col("never_finished") > 0, not has_many_phases(found))
     lines = [
         f"{name_of(cell.labels)}: in phase {row['phase']}, {row['never_finished']} of "
         f"{row['n_runs']} runs never reached a goal and ended at their limit."
@@ -73,7 +82,10 @@ def claims(table: pl.DataFrame) -> None:
 
 def tuning(tuned: "Tuned") -> None:
     settings = tuned.results.manifest.settings
-    print(f"Chosen on seed {settings.tune.seed}; the results below are from other runs.")
+    measure = tuned.search["measure"][0]
+    print(
+        f"Chosen on seed {settings.tune.seed} by {measure}; the results below are from other runs."
+    )
     for agent, options in tuned.chosen.items():
         print(f"  {agent}: {name_of(options) or 'nothing to tune'}")
     print()

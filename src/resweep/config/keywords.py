@@ -11,6 +11,7 @@ from resweep.config.grid import Axes, Axis
 from resweep.config.request import NAMED
 from resweep.errors import UserError
 from resweep.experiment.given import Given, given, is_object
+from resweep.experiment.settings import InPython
 
 
 def axes_of_keywords(keywords: dict[str, Any], overrides: Sequence[str]) -> Axes:
@@ -50,6 +51,12 @@ def _plain(value: Any, key: str, horizon: int | None) -> Any:
         return {name: _plain(inner, f"{key}.{name}", horizon) for name, inner in value.items()}
     if isinstance(value, list | tuple):
         return [_plain(each, key, horizon) for each in value]
+    if key.startswith("measures.") and is_object(value):
+        from polars import Expr
+
+        if not isinstance(value, Expr):
+            raise UserError(f"{key} takes a Polars expression or SQL, not {type(value).__name__}.")
+        return InPython.of(value)
     if not is_object(value):
         return value
     is_change = key.startswith("change.") and key.endswith((".change", ".changes", ".to", ".among"))

@@ -69,7 +69,7 @@ def make_plan(
             return _entries(Request(composer, lines), cell_composer)
 
     check_claims(settings.claims, cells, as_written)
-    check_quantities(settings, cells)
+    check_quantities(settings, cells, folders)
     name = composer.study.stem if composer.study else request.root.chosen.get("experiment")
     return Plan(cells, settings, folders, command, name)
 

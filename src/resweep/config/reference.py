@@ -8,7 +8,7 @@ from resweep.config.cell_config import BASES
 from resweep.config.composer import Composer, hydra_errors
 from resweep.config.trees import Tree
 from resweep.experiment.plugins import class_of
-from resweep.experiment.settings import Claim, Measure, PhaseOptions, Protocol, Settings
+from resweep.experiment.settings import Claim, Measure, OwnMeasure, PhaseOptions, Protocol, Settings
 from resweep.options import Options, allowed, keys_of, schema_of
 
 HEADER = """\
@@ -27,7 +27,8 @@ def reference() -> str:
         parts = [HEADER, "## General", _table([*_rows(Protocol, root), *_rows(Settings, root)])]
         for group, base in BASES.items():
             parts += [f"## {group}", *_group(composer, group, base)]
-        for title, kind in ("change.phases", PhaseOptions), ("claims", Claim):
+        entries = {"change.phases": PhaseOptions, "measures": OwnMeasure, "claims": Claim}
+        for title, kind in entries.items():
             parts += [f"## An entry of `{title}`", _table(list(_rows(kind, {}, nested=False)))]
         parts += ["## A measure in a claim", _table(list(_rows(Measure, {})))]
         suggested = {n: composer.merge({"env": n})[0]["env"] for n in composer.options("env")}

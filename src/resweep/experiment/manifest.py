@@ -14,6 +14,8 @@ from resweep.worlds.view import Scene
 
 FORMAT_VERSION = 2
 """Version 1 has no worst returns, online regret, changes or events."""
+ALARM = "alarm"
+"""How the name of an alarm starts, in any letter case."""
 _LIBRARIES = ("resweep", "numpy", "numba", "polars", "scipy", "hydra-core", "plotnine", "gymnasium")
 
 
@@ -32,6 +34,10 @@ class PhaseEntry(BaseModel):
     """Whether its world may jump after it has begun."""
     gradual: bool = False
     """Whether its world drifts or wanders."""
+
+    @property
+    def moves(self) -> bool:
+        return self.jumps or self.gradual
 
 
 class WorldEntry(BaseModel):
@@ -80,6 +86,23 @@ class CellEntry(BaseModel):
         """The phases after a change in which there was training; failing that, the only one."""
         trained = [n for n, phase in enumerate(self.phases) if phase.length and phase.scored]
         return [number for number in trained if number] or trained or [len(self.phases) - 1]
+
+    @property
+    def reported_phases(self) -> list[int]:
+        """Those that the summary and figures show: with `scored: false` too."""
+        trained = (number for number, phase in enumerate(self.phases) if number and phase.length)
+        return sorted({*trained, *self.scored_phases})
+
+    @property
+    def raises_alarms(self) -> bool:
+        return any(name.lower().startswith(ALARM) for name in self.event_names)
+
+    @property
+    def keeps_changing(self) -> bool:
+        """Whether there is more to its timeline than one sudden change."""
+        trained = [phase for phase in self.phases if phase.length]
+        changes = sum(phase.change is not None for phase in trained[1:])
+        return changes > 1 or any(phase.moves for phase in trained)
 
 
 class Manifest(BaseModel):

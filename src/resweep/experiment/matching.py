@@ -6,7 +6,7 @@ from typing import Any
 
 from resweep.errors import UserError, choices
 from resweep.experiment.cell import Cell, Config, Labels, label_of, name_of
-from resweep.experiment.settings import QUANTITIES, Claim, Settings
+from resweep.experiment.settings import QUANTITIES, Claim, Measure, Settings
 
 Entries = Sequence[tuple[Labels, Config]]
 
@@ -51,18 +51,52 @@ def check_claims(
                 raise UserError(f"claims.{number}.{part}.where{_fault(measure.where, entries)}")
 
 
-def check_quantities(settings: Settings, cells: Sequence[Cell]) -> None:
-    """Refuse a figure or a claim about a quantity that no cell has."""
-    known = {*QUANTITIES, *(name for cell in cells for name in cell.columns)}
-    wanted = {"figure.y": settings.figure.y} | {
-        f"claims.{number}.{part}.of": measure.of
-        for number, claim in enumerate(settings.claims)
-        for part, measure in claim.measures().items()
-        if _any_match(measure.where, [(cell.labels, cell.config) for cell in cells])
-    }
-    for key, name in wanted.items():
-        if name not in known:
-            raise UserError(f"{key}: there is no quantity {name}. {choices(name, known)}")
+def check_quantities(settings: Settings, cells: Sequence[Cell], folders: Sequence[str]) -> None:
+    """Refuse a measure that cannot be taken, and any setting that names what no cell has."""
+    is_usual = settings.figure.y == "auto" and settings.stats.rank_by == "greedy"
+    if is_usual and not (settings.claims or settings.measures):
+        return  # without loading Polars
+    from resweep.experiment.measures import OF_CELLS, RANKINGS
+    from resweep.experiment.own_measures import held_expressions, measures_of
+
+    columns = [name for cell in cells for name in cell.columns]
+    measures = measures_of(settings, columns, held_expressions(settings, folders))
+    curves = {*QUANTITIES, *columns}
+    check_name("figure.y", settings.figure.y, {*curves, *measures})
+    if (rank_by := settings.stats.rank_by) not in RANKINGS:
+        ranked = (name for name, each in measures.items() if each.better or name == rank_by)
+        check_name("stats.rank_by", rank_by, {*RANKINGS, *ranked}, "measure")
+        if not measures[rank_by].better:
+            own = f"Set measures.{rank_by}.better to higher or lower."
+            other = f"Make it your own: measures.mine={{expression:{rank_by},better:higher}}."
+            remedy = own if rank_by in settings.measures else other
+            raise UserError(f"stats.rank_by: which way is {rank_by} better? {remedy}")
+    for number, claim in enumerate(settings.claims):
+        for part, measure in claim.measures().items():
+            if own_cells := [c for c in cells if matches(measure.where, c.labels, c.config)]:
+                key = f"claims.{number}.{part}"
+                _check_reading(key, measure, own_cells, curves, {*measures, *OF_CELLS})
+
+
+def check_name(key: str, name: str, known: set[str], kind: str = "quantity") -> None:
+    if name not in known:
+        raise UserError(f"{key}: there is no {kind} {name}. {choices(name, known)}")
+
+
+def _check_reading(
+    key: str, measure: Measure, cells: Sequence[Cell], curves: set[str], summaries: set[str]
+) -> None:
+    check_name(f"{key}.of", measure.of, curves | summaries)
+    last = max(len(cell.phases) for cell in cells) - 1
+    if isinstance(measure.phase, int) and measure.phase > last:
+        raise UserError(f"{key}.phase: there is no phase {measure.phase}. The last is {last}.")
+    if measure.phase == "all":
+        check_name(f"{key}.of, with phase: all", measure.of, summaries, "measure")
+    is_curve = measure.of in curves and measure.phase != "all"
+    if not is_curve and (measure.span or measure.take in ("min", "max", "first")):
+        raise UserError(
+            f"{key}: {measure.of} is one number for each run here, so it has no `span` or `take`."
+        )
 
 
 def _any_match(where: Mapping[str, Any], entries: Entries) -> bool:

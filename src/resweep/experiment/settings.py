@@ -3,7 +3,7 @@
 import os
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, ConfigDict, Field, WrapValidator, model_validator
 
 from resweep.options import Options
 from resweep.worlds.base import Places
@@ -53,38 +53,109 @@ class Protocol(Options):
     seed: int = Field(ge=0, le=2**63 - 1, description="With the run's number, it fixes every draw.")
 
 
+QUANTITIES = ("auto", "return", "share", "regret", "reward", "online_regret", "steps", "backups")
+_SPELLINGS = {name: name for name in (*QUANTITIES, "greedy", "online")} | {
+    "backups": "backups_to_solve"
+}
+Quantity = Annotated[str, AfterValidator(lambda name: _SPELLINGS.get(name.lower(), name))]
+"""One of those, a goal's share, a name that an agent logs, or a measure."""
+
+
 class Stats(Options):
     baseline: str = Field(description="The agent that jumpstart and transfer ratio compare with.")
     threshold: float = Field(gt=0, le=1, description="The share of optimal that counts as there.")
+    rank_by: Quantity = Field(
+        "greedy", description="What orders the ranking and `tune`: greedy, online or a measure."
+    )
 
 
-QUANTITIES = ("auto", "return", "share", "reward", "steps", "backups", "online_regret")
-Quantity = Annotated[
-    str, AfterValidator(lambda name: name.lower() if name.lower() in QUANTITIES else name)
-]
-"""One of those, or a name that an agent logs."""
+class InPython(str):
+    """Stands in a config for a Polars expression. Only the text reaches the manifest."""
+
+    START = "in Python: "
+    held: Any
+
+    @classmethod
+    def of(cls, expression: Any) -> Self:
+        text = cls(cls.START + str(expression).replace("$", ""))
+        text.held = expression
+        return text
+
+    def __str__(self) -> str:
+        return self  # a config's texts are copied with str()
+
+
+_KEEP = WrapValidator(lambda value, check: value if isinstance(value, InPython) else check(value))
+
+
+class OwnMeasure(Options):
+    """An entry of `measures`. Text alone is its expression."""
+
+    model_config = ConfigDict(populate_by_name=True)
+
+    expression: Annotated[str | None, _KEEP] = Field(
+        None, description="In SQL, on a run's rows of curves.parquet or its row of runs.parquet."
+    )
+    target: str | None = Field(
+        None, alias="_target_", description="Or a Polars expression in a file, as my_file.name."
+    )
+    better: Literal["higher", "lower"] | None = Field(None, description="Needed to rank by it.")
+    label: str | None = Field(None, description="What figures call it.")
+
+    @property
+    def sql(self) -> str | None:
+        return None if (self.expression or "").startswith(InPython.START) else self.expression
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_text(cls, given: Any) -> Any:
+        return {"expression": given} if isinstance(given, str) else given
+
+    @model_validator(mode="after")
+    def _has_one_source(self) -> Self:
+        if (self.expression is None) == (self.target is None):
+            raise ValueError("a measure needs either `expression` or `_target_`")
+        return self
 
 
 class Figure(Options):
     title: Text | None = Field(description="Shown above the figure and the report.")
     y: Quantity = Field(
-        description=f"What to draw: {', '.join(QUANTITIES)}, or a name that is logged."
+        description=f"What to draw: {', '.join(QUANTITIES)}, a logged name or a measure."
     )
-    x: str | None = Field(description="With y=backups: the swept key along the x axis.")
+    x: str | None = Field(description="With a measure as y: the swept key along the x axis.")
     since: int | None = Field(description="The first episode or step drawn; null chooses.")
     worlds: Literal["none", "above", "only"] = Field(
         description="Picture the first cell's phases above the curves, or each env and no curves."
     )
     colours: dict[str, int] = Field(description="Agents that keep one place in the palette.")
+    aligned: bool = Field(False, description="Draw against the time since a change, averaged.")
+    window: int | None = Field(
+        None, ge=1, le=LONGEST, description="Average over so many episodes or steps; null chooses."
+    )
+    also: list[Literal["online_regret", "aligned"]] | None = Field(
+        None, description="Further figures for the folder; null for those that say something."
+    )
+
+    @model_validator(mode="after")
+    def _can_align(self) -> Self:
+        if self.aligned and self.y == "reward":
+            raise ValueError("reward cannot be aligned on the changes; online_regret can")
+        return self
 
 
 class Measure(Options):
-    """One number, read off the mean curve of the cells that match."""
+    """One number, read off the mean curve or the summary of the cells that match."""
 
     where: dict[str, Text] = Field(description="The cells, such as {agent: old_model}.")
-    of: Quantity = Field("share", description="The quantity, as for `figure.y`.")
-    take: Literal["mean", "min", "max", "first", "last"] = Field("mean", description="The summary.")
+    of: Quantity = Field("share", description="As for `figure.y`, or a column of summary.csv.")
+    take: Literal["mean", "min", "max", "first", "last"] | None = Field(
+        None, description="Of a curve; null for the mean, or the last of online_regret."
+    )
     span: tuple[int, int] | None = Field(None, description="First and last `t` to look at.")
+    phase: Annotated[int, Field(ge=0, strict=True)] | Literal["all"] | None = Field(
+        None, description="Null for the last that is scored; all pools a measure over those."
+    )
 
 
 class Claim(Options):
@@ -137,6 +208,7 @@ class Settings(Options):
     cache_dir: str = Field(min_length=1, description="Where finished runs are kept.")
     stats: Stats
     figure: Figure
+    measures: dict[str, OwnMeasure] = Field({}, description="Your own, by name.")
     claims: list[Claim] = Field(description="Statements to test; they go to claims.csv.")
     cases: dict[str, dict[str, Any]] = Field(description="Named sets of overrides to sweep over.")
     agent_settings: dict[str, dict[str, Any]] = Field(description="Options for agents, by name.")

@@ -8,6 +8,7 @@ from resweep.errors import UserError
 from resweep.experiment.blocks import Block, missing_blocks
 from resweep.experiment.jobs import Site
 from resweep.experiment.manifest import Manifest
+from resweep.experiment.own_measures import held_expressions
 from resweep.experiment.plan import Plan
 from resweep.experiment.rows import Frames, frames_of
 from resweep.experiment.runner import compute
@@ -49,7 +50,8 @@ def stored_frames(store: Store, plan: Plan, failures: Failures) -> Iterator[Fram
 def gather(store: Store, plan: Plan, failures: Failures) -> Results:
     failures = dict(failures)
     frames = keep(stored_frames(store, plan, failures))
-    return Results(Manifest.of(plan, failures), *frames)
+    held = held_expressions(plan.settings, plan.code_folders)
+    return Results(Manifest.of(plan, failures), *frames, held=held)  # type: ignore[misc]
 
 
 def execute(plan: Plan, compute: Compute = compute_here) -> Results:

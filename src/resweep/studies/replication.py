@@ -100,8 +100,13 @@ def vary_assumptions(composer: Composer, overrides: Sequence[str], out: Path) ->
     rows = []
     for table in tables:
         failed = table.filter(~pl.col("holds")).select("figure", "claim", "value").iter_rows()
-        text = "; ".join(f"{figure}: {words} ({number(value)})" for figure, words, value in failed)
-        rows.append((table["assumption"][0], f"{table['holds'].sum()} of {len(table)}", text))
+        parts = [f"{figure}: {words} ({number(value)})" for figure, words, value in failed]
+        untested = table.filter(pl.col("holds").is_null())["figure"].value_counts().sort("figure")
+        parts += [f"{figure}: {count} not tested" for figure, count in untested.iter_rows()]
+        held = f"{table['holds'].sum()} of {table['holds'].count()}"
+        rows.append(
+            (table["assumption"][0], held + " tested" * bool(len(untested)), "; ".join(parts))
+        )
     return pl.DataFrame(rows, ["assumption", "hold", "claims that fail (value)"], orient="row")
 
 

@@ -7,6 +7,7 @@ from typing import Any
 from resweep.analysis.folder import read_manifest, write_pictures, write_tables
 from resweep.analysis.labels import competitor
 from resweep.analysis.merge import read_folders
+from resweep.analysis.pictures.panels import further_figures
 from resweep.analysis.results import Results
 from resweep.config.composer import Composer
 from resweep.errors import UserError
@@ -93,8 +94,9 @@ def _has_rivals(source: Plan | Manifest) -> bool:
 
 
 def _picture_names(source: Plan | Manifest) -> list[str]:
-    ranking = ["ranking.png", "ranking.pdf"] * _has_rivals(source)
-    return ["curves.png", "curves.pdf", "report.html", *ranking]
+    manifest = source if isinstance(source, Manifest) else Manifest.of(source, {})
+    stems = ["curves", *further_figures(manifest), *["ranking"] * _has_rivals(source)]
+    return ["report.html", *(f"{stem}.{form}" for stem in stems for form in ("png", "pdf"))]
 
 
 def _words(config: Any) -> Iterator[str]:

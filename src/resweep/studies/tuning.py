@@ -10,9 +10,10 @@ import yaml
 
 from resweep.analysis import labels
 from resweep.analysis.batches import batched
-from resweep.analysis.measures.losses import losses_of
+from resweep.analysis.measures.losses import label_of, losses_of, measure_to_rank_by
 from resweep.analysis.measures.ranking import rank
 from resweep.analysis.measures.scores import score_runs
+from resweep.analysis.pictures.panels import styled_roles
 from resweep.analysis.results import Results
 from resweep.analysis.tables import write_csv
 from resweep.config.composer import Composer
@@ -21,6 +22,8 @@ from resweep.config.trees import overlay
 from resweep.errors import UserError
 from resweep.experiment.cell import Cell, Labels
 from resweep.experiment.manifest import Manifest
+from resweep.experiment.measures import RANKINGS
+from resweep.experiment.own_measures import held_expressions, measures_of
 from resweep.experiment.plan import Plan, make_cells
 from resweep.experiment.store import Store
 from resweep.studies.execute import Compute, compute_here, execute, fill_store, stored_frames
@@ -46,9 +49,9 @@ class Tuned:
             from resweep.analysis.figures import save_plot
             from resweep.analysis.pictures.plots import plot_sensitivity
 
-            plot = plot_sensitivity(
-                sensitivity(self.search), self.search["measure"][0], self.results.panels.styles
-            )
+            label = label_of(self.search["measure"][0], self.results.measures)
+            _, styles = styled_roles(self.results.manifest)
+            plot = plot_sensitivity(sensitivity(self.search), label, styles)
             save_plot(plot, folder / "sensitivity")
 
 
@@ -85,7 +88,7 @@ def tune_agents(plan: Plan, composer: Composer, compute: Compute = compute_here)
 def sensitivity(search: pl.DataFrame) -> pl.DataFrame:
     """For each agent and option: its loss at each value, with the other options at their best."""
     curves = [
-        search.drop_nulls(key)
+        search.drop_nulls([key, "mean"])
         .unique(["agent", key], keep="first", maintain_order=True)
         .sort(key, maintain_order=True)
         .select(
@@ -119,11 +122,20 @@ def _search(plan: Plan, compute: Compute) -> pl.DataFrame:
     ]
     trial = replace(plan, cells=make_cells(entries, plan.code_folders))
     trial.check_size(keeps_rows=False)
-    with Store(plan.settings) as store:
-        failures, threshold = fill_store(store, [trial], compute), plan.settings.stats.threshold
-        batches = batched(stored_frames(store, trial, failures))
-        scores = map(partial(score_runs, threshold=threshold), batches)
-        losses = losses_of(scores, Manifest.of(trial, {}).cells)
+    settings, cells = plan.settings, Manifest.of(trial, {}).cells
+    measure = measure_to_rank_by(settings.stats.rank_by, cells)
+    for entry in (cell for cell in cells if measure == RANKINGS["greedy"] and not cell.has_values):
+        raise UserError(
+            f"{entry.labels['agent']} has no `values`, and so no greedy policy to tune. "
+            "Add stats.rank_by=online."
+        )
+    columns = (name for cell in cells for name in cell.logs)
+    measures = measures_of(settings, columns, held_expressions(settings, plan.code_folders))
+    score = partial(score_runs, cells=cells, measures=measures, threshold=settings.stats.threshold)
+    with Store(settings) as store:
+        failures = fill_store(store, [trial], compute)
+        scores = map(score, batched(stored_frames(store, trial, failures)))
+        losses = losses_of(scores, cells, measures, measure)
     for cell in trial.cells:
         if cell.key in failures:
             raise UserError(f"the cell {cell.name} failed: {failures[cell.key]}")
@@ -134,6 +146,10 @@ def _search(plan: Plan, compute: Compute) -> pl.DataFrame:
     names = pl.Series([labels.competitor(each) for each in named])
     candidates = options.with_columns(competitor=names).unique(maintain_order=True)
     ranked = candidates.join(rank(losses), on="competitor", maintain_order="right")
-    if ranked["mean"].has_nulls():
-        raise UserError("tune needs a setting in which every candidate runs, to choose on.")
-    return ranked.with_columns(chosen=pl.col("agent").is_first_distinct())
+    ranked = ranked.with_columns(chosen=pl.col("agent").is_first_distinct())
+    for agent in ranked.filter("chosen", pl.col("mean").is_null())["agent"]:
+        raise UserError(
+            f"tune needs a setting in which every candidate runs, and {agent} has a {measure}, "
+            "to choose on."
+        )
+    return ranked

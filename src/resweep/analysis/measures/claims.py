@@ -1,19 +1,22 @@
-"""Testing an experiment's claims against its mean curves."""
+"""Testing an experiment's claims against its mean curves and its summaries."""
 
 import math
 import operator
 from collections.abc import Callable, Iterable, Sequence
-from functools import cache, partial
+from functools import cache
 
 import numpy as np
 import polars as pl
 
 from resweep.analysis.batches import Batches
-from resweep.analysis.measures.curves import backups_to_solve, mean_curves, restarted
+from resweep.analysis.measures.curves import curves_of, mean_curves, restarted
 from resweep.engine.records import Floats
 from resweep.experiment.manifest import CellEntry
 from resweep.experiment.matching import matches
 from resweep.experiment.settings import Claim, Measure
+
+Phase = int | str | None
+"""A claim's: a number, `all`, or None for each cell's last that is scored."""
 
 _BOUNDS = {
     "at_least": operator.ge,
@@ -31,28 +34,41 @@ _TAKES: dict[str, Callable[[Floats], float]] = {
 
 
 def judge_claims(
-    name: str, claims: Sequence[Claim], rows: Batches, cells: Sequence[CellEntry]
+    name: str,
+    claims: Sequence[Claim],
+    rows: Batches,
+    cells: Sequence[CellEntry],
+    summary_of: Callable[[Phase], pl.DataFrame],
 ) -> pl.DataFrame:
-    """A row for each claim. One that these cells cannot answer has no value and no verdict."""
+    """A row for each claim. One that these cells cannot answer has no value and no verdict.
+
+    `summary_of` gives a row for each cell that has the phase.
+    """
     last_phase = pl.Series([cell.scored_phases[-1] for cell in cells])
     automatic = "return" if any(cell.evaluated for cell in cells) else "reward"
+    quantities, summary_of = curves_of(cells), cache(summary_of)
 
     @cache
-    def curves(quantity: str) -> Batches:
-        if quantity == "backups":
-            means = (backups_to_solve(batch, cells).with_columns(t=0) for batch in rows)
-        else:
-            is_total = quantity == "online_regret"
-            batches = (restarted(each, quantity, "phase") if is_total else each for each in rows)
-            every = map(partial(mean_curves, quantity=quantity), batches)
-            means = (each.filter(each["phase"] == last_phase[each["cell"]]) for each in every)
-        return Batches(each.select("cell", "t", "mean").drop_nulls() for each in means)
+    def curves(quantity: str, phase: Phase) -> Batches:
+        def means(batch: pl.DataFrame) -> pl.DataFrame:
+            own = batch.filter(phase=last_phase[batch["cell"]] if phase is None else phase)
+            own = restarted(own, quantity) if quantities[quantity].of_phase else own
+            return mean_curves(own, quantities[quantity]).select("cell", "t", "mean").drop_nulls()
+
+        return Batches(map(means, rows))
 
     def read(measure: Measure) -> float:
-        means = curves(automatic if measure.of == "auto" else measure.of)
-        within = pl.col("t").is_between(*(measure.span or (0, math.inf)))
-        found = (i for i, c in enumerate(cells) if matches(measure.where, c.labels, c.config))
-        return _take(measure.take, (means.of_cell(i).filter(within) for i in found))
+        found = [i for i, c in enumerate(cells) if matches(measure.where, c.labels, c.config)]
+        quantity = automatic if measure.of == "auto" else measure.of
+        if quantity in quantities and measure.phase != "all":
+            means = curves(quantity, measure.phase)
+            within = pl.col("t").is_between(*(measure.span or (0, math.inf)))
+            take = measure.take or ("last" if quantities[quantity].of_phase else "mean")
+            return _take(take, (means.of_cell(i).filter(within) for i in found))
+        own = summary_of(measure.phase).filter(pl.col("cell").is_in(found))
+        if quantity not in own or not 0 < own[quantity].count() == len(found):
+            return math.nan
+        return float(own[quantity].to_numpy().mean())
 
     table = []
     for claim in claims:

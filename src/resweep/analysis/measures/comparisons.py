@@ -15,6 +15,8 @@ from resweep.analysis.measures.ranking import DIGITS, Groups, blend, mean_loss, 
 from resweep.analysis.measures.samples import Lineup, Sample
 from resweep.engine.records import Floats
 
+ALL = "all"
+"""What the table calls the shared settings together, if there are several."""
 ALL_PAIRS_UP_TO = 16
 """With more competitors than this, each is compared only with the best."""
 
@@ -30,7 +32,7 @@ def compare(losses: Losses) -> pl.DataFrame:
     """Differences over all shared settings, and in each setting. Holm's family is the table."""
     blocks = [(setting, [setting]) for setting in losses.samples]
     if len(blocks) > 1:
-        blocks.insert(0, ("all", losses.shared))
+        blocks.insert(0, (ALL, losses.shared))
     tables, family = [pl.DataFrame(schema=_SCHEMA)], 0
     for name, settings in blocks:
         grouped = losses.grouped(settings)

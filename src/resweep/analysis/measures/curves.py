@@ -1,74 +1,103 @@
 """Mean curves with confidence bands: what figures draw and claims read."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import polars as pl
+from polars import col
 
 from resweep.analysis import batches
 from resweep.analysis.measures.intervals import t_quantile
+from resweep.analysis.measures.phases import NOTE, with_phases
 from resweep.experiment.manifest import CellEntry
+from resweep.experiment.measures import BEST, label_of_column
 
-NEAR_SHORTEST = 1.2
 LONG_BEFORE = 5
 """Phase 0 is left out of a figure when it is this many times longer than the rest."""
 
-AXIS_NAMES = {
-    "return": "return of the greedy policy",
-    "share": "share of the optimal return",
-    "reward": "training reward so far",
-    "online_regret": "online regret so far",
-    "steps": "steps per episode",
-    "backups": "backups until the path is near the shortest",
+
+class Curve(NamedTuple):
+    """A quantity that a run has at each checkpoint."""
+
+    label: str
+    value: pl.Expr
+    optimal: pl.Expr = pl.lit(None, pl.Float64)
+    is_total: bool = False
+    """Whether it is a running total, in the column of its own name."""
+    of_phase: bool = False
+    """Whether a claim counts that total from the start of its phase."""
+
+
+_GOT, _EPISODES = col("eval_return"), col("episodes").diff()
+_CURVES = {
+    "return": Curve("return of the greedy policy", _GOT, BEST),
+    "share": Curve("share of the optimal return", pl.when(BEST > 0).then(_GOT / BEST), pl.lit(1.0)),
+    "regret": Curve("regret of the greedy policy", BEST - _GOT),
+    "reward": Curve("training reward so far", col("reward"), is_total=True),
+    "online_regret": Curve(
+        "online regret so far", col("online_regret"), is_total=True, of_phase=True
+    ),
+    "steps": Curve(
+        "steps per episode",
+        pl.when((col("t") > 0) & (_EPISODES > 0)).then(col("steps").diff() / _EPISODES),
+    ),
 }
 
 
-def mean_curves(rows: pl.DataFrame, quantity: str) -> pl.DataFrame:
+def curves_of(cells: Sequence[CellEntry]) -> dict[str, Curve]:
+    """By name, with the cells' goals and logged numbers."""
+    names = (name for cell in cells if not cell.failure for name in cell.logs)
+    return _CURVES | {name: Curve(label_of_column(name), col(name)) for name in names}
+
+
+def mean_curves(rows: pl.DataFrame, curve: Curve) -> pl.DataFrame:
     """For each cell, phase and `t`: the `mean` over runs, its band, and the best possible."""
-    got, best = pl.col("eval_return"), pl.col("optimal_return")
-    episodes, nothing = pl.col("episodes").diff(), pl.lit(None, pl.Float64)
-    value, optimal = {
-        "return": (got, best),
-        "share": (pl.when(best > 0).then(got / best), pl.lit(1.0)),
-        "reward": (pl.col("reward"), nothing),
-        "steps": (
-            pl.when((pl.col("t") > 0) & (episodes > 0)).then(pl.col("steps").diff() / episodes),
-            nothing,
-        ),
-    }.get(quantity, (pl.col(quantity) if quantity in rows.columns else nothing, nothing))
     point = ["cell", "phase", "t"]
-    values = rows.select(*point, value=value, optimal=optimal)
+    values = rows.select(*point, value=curve.value, optimal=curve.optimal)
     # A long cell is averaged a share of its checkpoints at a time, to spare memory.
     n_shares = 1 + len(rows) // batches.BATCH_ROWS
     share = (rows["t"].hash() % n_shares).cast(pl.UInt16)
     means = (
-        _banded(values.filter(share == n).drop_nulls("value"), point, pl.col("optimal").mean())
+        banded(values.filter(share == n).drop_nulls("value"), point, pl.mean("optimal"))
         for n in range(n_shares)
     )
     return pl.concat(means).sort(point)
 
 
-def restarted(rows: pl.DataFrame, total: str, *within: str) -> pl.DataFrame:
-    """With a running total counted from the first row of each run, or of each part of one."""
-    return rows.with_columns(pl.col(total) - pl.col(total).first().over("cell", "run", *within))
+def windowed_curves(rows: pl.DataFrame, curve: Curve, phases: pl.DataFrame) -> pl.DataFrame:
+    """The same, but each run is first averaged over each window of time, around `x`.
 
-
-def backups_to_solve(rows: pl.DataFrame, cells: Sequence[CellEntry]) -> pl.DataFrame:
-    """The book's Example 8.4, in a maze whose goal pays 1. `unsolved` runs are not in the mean.
-
-    A path of L steps returns discount^(L - 1), which turns the limit on length into one on return.
+    `phases` has each one's `start` and `window`. No window reaches across the end of phase 0.
     """
-    discount = pl.lit(pl.Series([cell.discount for cell in cells])).gather(pl.col("cell"))
-    needed = (pl.col("optimal_return") * discount) ** NEAR_SHORTEST / discount
-    solved = pl.when(pl.col("eval_return") >= needed * (1 - 1e-9)).then("backups")
-    runs = rows.select("cell", "run", value=solved).group_by("cell", "run", maintain_order=True)
-    firsts = runs.agg(pl.col("value").min().cast(pl.Float64))
-    return _banded(firsts, ["cell"], pl.col("value").null_count().alias("unsolved"))
+    origin = pl.when(col("phase") > 0).then(
+        col("start").filter(col("phase") > 0).min().over("cell")
+    )
+    phases = phases.with_columns(origin=origin.otherwise(0))
+    values = rows.select(*NOTE, "t", value=curve.value, optimal=curve.optimal)
+    # A phase's last checkpoint belongs to the window that it ends.
+    is_last = (col("t") > 0) & (col("t").shift(-1, fill_value=0) == 0)
+    window = ["cell", "later", "place"]
+    by_run = (
+        with_phases(values.with_columns(is_last=is_last), phases, "start", "origin", "window")
+        .drop_nulls("value")
+        .with_columns(x=col("start") + col("t"), later=col("phase") > 0)
+        .with_columns(place=(col("x") - col("origin") - col("is_last")) // col("window"))
+        .group_by(*window, "run", maintain_order=True)
+        .agg(pl.first("phase"), pl.mean("x", "value", "optimal"))
+    )
+    return banded(by_run, window, pl.first("phase"), pl.mean("x", "optimal")).sort(window)
 
 
-def _banded(values: pl.DataFrame, by: list[str], extra: pl.Expr) -> pl.DataFrame:
+def restarted(rows: pl.DataFrame, total: str) -> pl.DataFrame:
+    """With a running total counted from each run's first row."""
+    return rows.with_columns(col(total) - col(total).first().over("cell", "run"))
+
+
+def banded(values: pl.DataFrame, by: list[str], *extra: pl.Expr) -> pl.DataFrame:
+    """Each group's `mean` of `value`, with the `low` and `high` end of its t interval."""
     value = pl.col("value")
     means = values.group_by(by, maintain_order=True).agg(
-        extra, mean=value.mean(), error=value.std() / value.count().sqrt(), n=value.count()
+        *extra, mean=value.mean(), error=value.std() / value.count().sqrt(), n=value.count()
     )
     widths = pl.Series(t_quantile(means["n"].cast(pl.Float64).to_numpy()))
     half = (pl.col("error") * widths).fill_nan(0).fill_null(0)
@@ -82,13 +111,11 @@ def shows_training_before(cells: Sequence[CellEntry]) -> bool:
     return all(first <= LONG_BEFORE * sum(rest) or not any(rest) for first, *rest in lengths)
 
 
-def timeline(cells: Sequence[CellEntry]) -> pl.DataFrame:
+def shown_phases(cells: Sequence[CellEntry]) -> pl.DataFrame:
     """The phases to draw, each with its `start` on the x axis, `marked` if a change is there."""
     from_zero, rows = shows_training_before(cells), []
     for number, cell in enumerate(cells):
-        shown = (
-            [0, *cell.scored_phases] if from_zero and cell.phases[0].length else cell.scored_phases
-        )
+        shown = [0] * bool(from_zero and cell.phases[0].length) + cell.reported_phases
         start = 0
         for phase in dict.fromkeys(shown):
             rows.append((number, phase, start, start > 0 and cell.phases[phase].change is not None))

@@ -10,7 +10,13 @@ import polars as pl
 
 from resweep.analysis import labels
 from resweep.analysis.measures.samples import RunNames, Sample, joined
+from resweep.analysis.measures.scores import pooled
 from resweep.experiment.manifest import CellEntry
+from resweep.experiment.measures import RANKINGS
+from resweep.experiment.own_measures import Measures
+
+BEHIND_BEST = "reward_behind_best"
+"""For runs that have neither evaluations nor online regret: those of format version 1."""
 
 
 @dataclass(frozen=True)
@@ -22,12 +28,18 @@ class Losses:
     """Each setting's group."""
     settings_of: dict[str, list[str]]
     """Each competitor's settings, with those in which it ran but has no loss."""
+    sign: int = 1
+    """-1 if higher is better, so that a loss is the measure negated."""
+
+    @cached_property
+    def ranked(self) -> set[str]:
+        """The competitors that have a loss in any setting."""
+        return {name for own in self.samples.values() for name in own}
 
     @cached_property
     def shared(self) -> list[str]:
         """The settings that count in the ranking: those that every competitor with a loss has."""
-        everyone = {name for own in self.samples.values() for name in own}
-        return [setting for setting, own in self.samples.items() if len(own) == len(everyone)]
+        return [setting for setting, own in self.samples.items() if len(own) == len(self.ranked)]
 
     @cached_property
     def left_out(self) -> dict[str, list[str]]:
@@ -47,52 +59,45 @@ class Losses:
         return {name: [[own[name] for own in group] for group in groups.values()] for name in names}
 
 
-def losses_of(scores: Iterable[pl.DataFrame], cells: Sequence[CellEntry]) -> Losses:
-    """The loss is scaled regret or, with no evaluation at all, training reward behind the best."""
-    evaluated = any(cell.evaluated for cell in cells)
+def measure_to_rank_by(rank_by: str, cells: Sequence[CellEntry], lacks_online: bool = False) -> str:
+    """With no greedy policy to judge, the greedy ranking gives way to the online one."""
+    measure = RANKINGS.get(rank_by, rank_by)
+    if measure != RANKINGS["greedy"] or any(cell.evaluated for cell in cells):
+        return measure
+    return BEHIND_BEST if lacks_online else RANKINGS["online"]
+
+
+def label_of(measure: str, measures: Measures) -> str:
+    behind = "training reward behind the best, as a share"
+    return behind if measure == BEHIND_BEST else measures[measure].label
+
+
+def losses_of(
+    scores: Iterable[pl.DataFrame], cells: Sequence[CellEntry], measures: Measures, measure: str
+) -> Losses:
+    """A run's loss is the measure over its scored phases. Runs that lack it are left out."""
+    column = "training_reward" if measure == BEHIND_BEST else measure
+    sign = -1 if measure in measures and measures[measure].better == "higher" else 1
     roles = labels.roles(cells).select("competitor", "ranked_setting", "group").rows()
     names = RunNames()
     parts: dict[str, dict[str, list[Sample]]] = defaultdict(lambda: defaultdict(list))
     settings_of: dict[str, dict[str, None]] = defaultdict(dict)
     for batch in scores:
-        for (number,), runs in _by_run(batch, cells, evaluated).items():
+        by_run = pooled(batch, cells, measures).select("cell", column)
+        for (number,), own in by_run.partition_by("cell", as_dict=True).items():
             name, setting, _ = roles[number]
             settings_of[name][setting] = None
-            if cells[number].evaluated == evaluated:
-                values = runs["value"].to_numpy().copy()  # a view would keep its batch in memory
-                parts[setting][name].append(names.sample(cells[number].seed, values))
+            runs, values = names.sample(cells[number].seed, sign * own[column].to_numpy())
+            if (known := ~np.isnan(values)).any():
+                parts[setting][name].append(Sample(runs[known], values[known]))
     samples = {
         setting: {name: joined(each) for name, each in own.items()}
         for setting, own in parts.items()
     }
-    return Losses(
-        "scaled_regret" if evaluated else "reward_behind_best",
-        samples if evaluated else {setting: _behind_best(own) for setting, own in samples.items()},
-        {setting: group for _, setting, group in roles},
-        {name: list(own) for name, own in settings_of.items()},
-    )
-
-
-def _by_run(
-    scores: pl.DataFrame, cells: Sequence[CellEntry], evaluated: bool
-) -> dict[tuple[int, ...], pl.DataFrame]:
-    """For each cell, its runs' `value` over the scored phases, which weigh by their length."""
-    lengths = [
-        (number, phase, cells[number].phases[phase].length or 1)
-        for number in scores["cell"].unique()
-        for phase in cells[number].scored_phases
-    ]
-    schema = {"cell": pl.UInt32, "phase": pl.Int64, "length": pl.Float64}
-    weights = pl.DataFrame(lengths, schema, orient="row").with_columns(
-        weight=pl.col("length") / pl.col("length").sum().over("cell")
-    )
-    value = pl.col("scaled_regret") * pl.col("weight") if evaluated else pl.col("training_reward")
-    return (
-        scores.join(weights, on=["cell", "phase"], maintain_order="left")
-        .group_by("cell", "run", maintain_order=True)
-        .agg(value=value.sum())
-        .partition_by("cell", as_dict=True)
-    )
+    if measure == BEHIND_BEST:
+        samples = {setting: _behind_best(own) for setting, own in samples.items()}
+    groups = {setting: group for _, setting, group in roles}
+    return Losses(measure, samples, groups, {n: list(own) for n, own in settings_of.items()}, sign)
 
 
 def _behind_best(rewards: dict[str, Sample]) -> dict[str, Sample]:

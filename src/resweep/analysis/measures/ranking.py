@@ -44,7 +44,15 @@ def rank(losses: Losses) -> pl.DataFrame:
         for name, left_out in losses.left_out.items()
     ]
     frame = pl.DataFrame(rows, _SCHEMA).fill_nan(None).with_columns(pl.col(_NUMBERS).round(DIGITS))
-    return frame.sort("mean", nulls_last=True, maintain_order=True)
+    frame = frame.sort("mean", nulls_last=True, maintain_order=True)
+    if losses.sign > 0:
+        return frame
+    mirrored = {"": "", "_low": "_high", "_high": "_low"}.items()
+    return frame.with_columns(
+        (0 - pl.col(name + other)).alias(name + end)
+        for name in ("mean", "iqm")
+        for end, other in mirrored
+    )
 
 
 def weighted(groups: Groups) -> Iterator[tuple[float, Sample]]:

@@ -1,7 +1,8 @@
 """summary.csv: each measure's mean over a cell's runs, with its interval."""
 
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -10,84 +11,110 @@ import polars as pl
 from resweep.analysis.batches import Batches
 from resweep.analysis.measures.intervals import bootstrap, resample
 from resweep.analysis.measures.samples import Lineup, RunNames
-from resweep.analysis.measures.scores import LOGGED
+from resweep.analysis.measures.scores import pooled
 from resweep.engine.records import Floats, Ints
 from resweep.experiment.manifest import CellEntry
+from resweep.experiment.own_measures import Measures
 
-MEASURES = (
-    "jumpstart",
-    "final_performance",
-    "area",
-    "transfer_ratio",
-    "time_to_threshold",
-    "regret",
-    "scaled_regret",
-    "shortfall",
-    "dip",
-    "training_reward",
-)
 _ENDS = ("", "_low", "_high")
-_SCHEMA = {
-    "cell": pl.UInt32,
-    "phase": pl.Int64,
-    "n_runs": pl.Int64,
-    "optimal_return": pl.Float64,
-    **{name + end: pl.Float64 for name in MEASURES for end in _ENDS},
-    "never_reached": pl.Int64,
-    "never_finished": pl.Int64,
-    "events": pl.Float64,
-}
+_FIRST = (
+    *("jumpstart", "final_performance", "area", "transfer_ratio", "time_to_threshold"),
+    *("regret", "scaled_regret", "shortfall", "dip", "training_reward"),
+)
+"""The order of the first columns, on which older programs may rely."""
 
 
 def summarise(
-    scores: Batches, cells: Sequence[CellEntry], baselines: dict[int, int]
+    scores: Batches,
+    cells: Sequence[CellEntry],
+    measures: Measures,
+    baselines: dict[int, int],
+    phases_of: Callable[[CellEntry], Sequence[int]] = attrgetter("reported_phases"),
 ) -> pl.DataFrame:
-    """A row for each cell and phase that is scored."""
+    """A row for each cell and each of its chosen phases."""
     rows = []
     for batch in scores:
         parts = batch.partition_by("cell", "phase", as_dict=True)
-        for (cell, phase), runs in parts.items():
-            if phase not in cells[cell].scored_phases:
-                continue
-            baseline, other = None, baselines.get(cell, cell)
-            if cell in baselines:
-                baseline = parts.get((other, phase))
-                if baseline is None:
-                    baseline = scores.of_cell(other).filter(phase=phase)
-            row = summary_row(runs, baseline, (cells[cell].seed, cells[other].seed))
-            rows.append({"cell": cell, "phase": phase, **row})
-    logged = logged_measures(scores.empty)
-    schema = _SCHEMA | {name + end: pl.Float64 for name in logged for end in _ENDS}
+        for number in batch["cell"].unique(maintain_order=True):
+            cell, other = cells[number], baselines.get(number, number)
+            scored = set(cell.scored_phases)
+            for phase in (each for each in phases_of(cell) if (number, each) in parts):
+                runs, entry, baseline = parts[number, phase], cell.phases[phase], None
+                if number in baselines:
+                    baseline = parts.get((other, phase))
+                    if baseline is None:
+                        baseline = scores.of_cell(other).filter(phase=phase)
+                # With no baseline at hand, the untrained agent is the uniformly random one. Where
+                # the world moves, its return at the first checkpoint is not on record.
+                over_random = pl.col("initial") - pl.col("random_return")
+                runs = runs.with_columns(jumpstart=None if entry.moves else over_random)
+                row = _means(runs, measures) | _counts(runs)
+                if baseline is not None and len(baseline) and "area" in row:
+                    both = _against_baseline((runs, baseline), (cell.seed, cells[other].seed))
+                    row |= _spread(dict(zip(("jumpstart", "transfer_ratio"), both, strict=True)))
+                rows.append({"cell": number, "phase": phase, "scored": phase in scored, **row})
+    return _frame(rows, measures)
+
+
+def summarise_whole(
+    scores: Batches, cells: Sequence[CellEntry], measures: Measures
+) -> pl.DataFrame:
+    """A row for each cell, over all its scored phases. Its `phase` is null."""
+    rows = [
+        {"cell": number, **_means(runs, measures)}
+        for batch in scores
+        for (number,), runs in pooled(batch, cells, measures).group_by("cell", maintain_order=True)
+    ]
+    return _frame(rows, measures)
+
+
+def _frame(rows: list[dict[str, Any]], measures: Measures) -> pl.DataFrame:
+    schema = {
+        "cell": pl.UInt32,
+        "phase": pl.Int64,
+        "n_runs": pl.Int64,
+        "optimal_return": pl.Float64,
+        **{name + end: pl.Float64 for name in _FIRST for end in _ENDS},
+        "never_reached": pl.Int64,
+        "never_finished": pl.Int64,
+        "events": pl.Float64,
+        "changes": pl.Float64,
+        "scored": pl.Boolean,
+        **{name + end: pl.Float64 for name in measures for end in _ENDS},
+    }
     return pl.DataFrame(rows, schema=schema).fill_nan(None)
 
 
-def logged_measures(scores: pl.DataFrame) -> list[str]:
-    return [name for name in scores.columns if name.startswith(LOGGED)]
+def _means(runs: pl.DataFrame, measures: Measures) -> dict[str, Any]:
+    """Measures that the same runs have are resampled together."""
+    alike: dict[bytes, dict[str, Floats]] = {}
+    for name in (name for name in ("jumpstart", *measures) if name in runs):
+        column, is_optional = runs[name], name in measures and measures[name].optional
+        if column.count() >= (1 if is_optional else len(runs)):
+            having = column.is_not_null().to_numpy().tobytes()
+            alike.setdefault(having, {})[name] = column.drop_nulls().to_numpy()
+    row = {"n_runs": len(runs), "events": runs["events"].mean(), "changes": runs["changes"].mean()}
+    for columns in alike.values():
+        data = np.stack(list(columns.values()))
+        numbers = zip(data.mean(axis=1), *bootstrap(data), strict=True)
+        row |= _spread(dict(zip(columns, numbers, strict=True)))
+    return row
 
 
-def summary_row(
-    runs: pl.DataFrame, baseline: pl.DataFrame | None, seeds: tuple[int, int]
-) -> dict[str, Any]:
-    """From one phase's scores of a cell and of its baseline, and the seeds of the two."""
-    columns = {name: runs[name] for name in (*MEASURES, *logged_measures(runs)) if name in runs}
-    # With no baseline at hand, the untrained agent is the uniformly random one.
-    columns["jumpstart"] = runs["initial"] - runs["random_return"]
-    known = {k: v.cast(pl.Float64).to_numpy() for k, v in columns.items() if not v.null_count()}
-    data = np.stack(list(known.values()))
-    found = dict(zip(known, zip(data.mean(axis=1), *bootstrap(data), strict=True), strict=True))
-    if baseline is not None and len(baseline) and "area" in known:
-        found["jumpstart"], found["transfer_ratio"] = _against_baseline((runs, baseline), seeds)
+def _counts(runs: pl.DataFrame) -> dict[str, Any]:
     return {
-        "n_runs": len(runs),
         "optimal_return": runs["optimal_return"].mean(),
-        **{
-            name + end: float(value)
-            for name, values in found.items()
-            for end, value in zip(_ENDS, values, strict=True)
-        },
-        "never_reached": (~runs["reached"]).sum() if "area" in known else None,
+        "never_reached": None if runs["reached"].has_nulls() else (~runs["reached"]).sum(),
         "never_finished": (runs["terminations"] == 0).sum(),
-        "events": runs["events"].mean(),
+    }
+
+
+def _spread(found: dict[str, Any]) -> dict[str, float]:
+    """A column for each mean and for each end of its interval."""
+    return {
+        name + end: float(value)
+        for name, values in found.items()
+        for end, value in zip(_ENDS, values, strict=True)
     }
 
 

@@ -1,0 +1,71 @@
+"""Curves against the time since a change, averaged over the changes."""
+
+import polars as pl
+from polars import col
+
+from resweep.analysis.batches import pieces
+from resweep.analysis.measures.curves import Curve, banded
+from resweep.analysis.measures.phases import NOTE, RUN, timed
+from resweep.experiment.rows import Frames
+
+LEAD_IN = 0.25
+"""How much is shown before the change, as a share of what is shown after it."""
+
+
+def aligned_curves(frames: Frames, phases: pl.DataFrame, curve: Curve, bins: int) -> pl.DataFrame:
+    """For each cell: `x`, `mean`, its band and `optimal`, on each `side` of the change.
+
+    A point is the mean of the checkpoints that lie about so long after the latest change, or
+    before the next. Each run is averaged first. It reaches as far as a stay lasts on average.
+    """
+    changes = timed(frames.changes.select(*NOTE, "t"), phases).filter(col("time") > 0)
+    trained = phases.filter(col("phase") > 0).group_by("cell").agg(pl.sum("length"))
+    runs = frames.notes.group_by("cell").agg(runs=pl.n_unique("run"))
+    reaches = (
+        changes.group_by("cell")
+        .len()
+        .join(trained, on="cell")
+        .join(runs, on="cell")
+        .select("cell", reach=pl.min_horizontal("length", col("length") * col("runs") / col("len")))
+        .with_columns(width=(col("reach") / bins).ceil())
+    )
+    point = ["cell", "side", "bin"]
+    by_run = pl.concat(
+        _lags(piece, phases, curve)
+        .join(reaches, on="cell", maintain_order="left")
+        .filter(col("x").is_between(-LEAD_IN * col("reach"), col("reach")))
+        .with_columns(bin=(col("x") / col("width")).ceil())
+        .group_by(*point, "run", maintain_order=True)
+        .agg(pl.mean("x", "value", "optimal"))
+        for piece in pieces(frames)
+    )
+    return banded(by_run, point, pl.mean("x", "optimal")).sort(point).drop("bin")
+
+
+def _lags(frames: Frames, phases: pl.DataFrame, curve: Curve) -> pl.DataFrame:
+    """Each checkpoint twice: `x` after the latest change, and `x` before the next, if any."""
+    # A phase's last checkpoint has the same time as the next one's first, but comes before it.
+    order = (col("time") + col("phase")).alias("order")
+    values = frames.rows.select(*NOTE, "t", value=curve.value, optimal=curve.optimal)
+    points = timed(values.cast({"value": pl.Float64}), phases).with_columns(order)
+    changes = timed(frames.changes, phases).filter(col("time") > 0).with_columns(order)
+    if curve.of_phase:  # online regret is on record at every change, too
+        exact = changes.with_columns(value="online_regret", optimal=curve.optimal)
+        exact = exact.select(points.columns)
+        both = [points, exact, exact.with_columns(col("order") - 0.5)]
+        points = pl.concat(both, how="vertical_relaxed").unique([*RUN, "order"]).sort(*RUN, "order")
+        changes = changes.cast({"order": pl.Float64})
+    marks = changes.select(*RUN, "order", since="time", origin="online_regret")
+    value = col("value") - col("origin") if curve.of_phase else col("value")
+    sides = (
+        points.join_asof(
+            marks,
+            on="order",
+            by=RUN,
+            strategy="backward" if side else "forward",
+            allow_exact_matches=bool(side),
+            check_sortedness=False,
+        ).select(*RUN, "optimal", value=value, side=side, x=col("time") - col("since"))
+        for side in (0, 1)
+    )
+    return pl.concat(sides).drop_nulls(["x", "value"])

@@ -14,7 +14,6 @@ from resweep.analysis.results import Results
 from resweep.experiment.event_log import MOST_EVENTS
 from resweep.experiment.manifest import CellEntry
 from resweep.experiment.measures import RANKINGS
-from resweep.experiment.phases import DEFAULT_EVERY
 
 MOST_NAMES = 5
 FEWEST_CHECKPOINTS = 4
@@ -138,7 +137,7 @@ def _checkpoints(results: Results) -> Iterator[str]:
 
 def _spacing_fault(cell: CellEntry, changes: pl.DataFrame) -> str | None:
     phases = [cell.phases[number] for number in cell.reported_phases]
-    every = cell.config["eval"].get("every") or DEFAULT_EVERY[cell.config["schedule"]["unit"]]
+    every = cell.every
     for _, own in changes.filter(col("t") > 0).group_by("phase"):
         gaps = np.unique(np.diff(own["t"], prepend=0))
         if len(own) > 1 and len(gaps) == 1 and every % gaps[0] == 0 and every > 1:

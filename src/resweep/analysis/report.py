@@ -166,6 +166,7 @@ def _chart(panels: Panels, curves: list[pl.DataFrame]) -> dict[str, Any]:
     )
     return {
         "panels": panels,
+        "notes": panels.notes(points),
         "x": x,
         "y": y,
         "lines": lines.to_dicts(),

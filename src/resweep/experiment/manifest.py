@@ -8,6 +8,7 @@ from pydantic_core import to_jsonable_python
 
 from resweep.engine.digest import digest
 from resweep.experiment.cell import Cell, Config, Labels
+from resweep.experiment.phases import DEFAULT_EVERY
 from resweep.experiment.plan import Plan, make_cells
 from resweep.experiment.settings import Settings
 from resweep.worlds.view import Scene
@@ -69,6 +70,12 @@ class CellEntry(BaseModel):
     @property
     def seed(self) -> int:
         return int(self.config["seed"])
+
+    @property
+    def every(self) -> int:
+        """The spacing of its checkpoints after phase 0."""
+        unit = self.config["schedule"]["unit"].lower()
+        return int(self.config["eval"].get("every") or DEFAULT_EVERY[unit])
 
     @property
     def evaluated(self) -> bool:

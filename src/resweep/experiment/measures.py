@@ -106,7 +106,7 @@ BUILT_IN = (
     RunMeasure("regret", "regret of the greedy policy", "lower", of_run=_denoised(col("regret"))),
     RunMeasure(
         "scaled_regret",
-        "scaled regret (0 is optimal; 1 is random in most worlds)",
+        "scaled greedy regret (0 is optimal; 1 is random in most worlds)",
         "lower",
         of_run=_scaled_regret(),
     ),

@@ -10,6 +10,8 @@ from resweep.experiment.rows import Frames
 
 LEAD_IN = 0.25
 """How much is shown before the change, as a share of what is shown after it."""
+RAREST = 0.05
+"""A point is left out if it has a smaller share of the checkpoints that the fullest has."""
 
 
 def aligned_curves(frames: Frames, phases: pl.DataFrame, curve: Curve, bins: int) -> pl.DataFrame:
@@ -19,15 +21,16 @@ def aligned_curves(frames: Frames, phases: pl.DataFrame, curve: Curve, bins: int
     before the next. Each run is averaged first. It reaches as far as a stay lasts on average.
     """
     changes = timed(frames.changes.select(*NOTE, "t"), phases).filter(col("time") > 0)
-    trained = phases.filter(col("phase") > 0).group_by("cell").agg(pl.sum("length"))
+    trained = phases.filter(col("phase") > 0).group_by("cell").agg(pl.sum("length"), pl.max("every"))
     runs = frames.notes.group_by("cell").agg(runs=pl.n_unique("run"))
     reaches = (
         changes.group_by("cell")
         .len()
         .join(trained, on="cell")
         .join(runs, on="cell")
-        .select("cell", reach=pl.min_horizontal("length", col("length") * col("runs") / col("len")))
-        .with_columns(width=(col("reach") / bins).ceil())
+        .with_columns(reach=pl.min_horizontal("length", col("length") * col("runs") / col("len")))
+        # With whole intervals between checkpoints, every stay is in every bin that it reaches.
+        .select("cell", "reach", width=(col("reach") / bins / col("every")).ceil() * col("every"))
     )
     point = ["cell", "side", "bin"]
     by_run = pl.concat(
@@ -36,10 +39,11 @@ def aligned_curves(frames: Frames, phases: pl.DataFrame, curve: Curve, bins: int
         .filter(col("x").is_between(-LEAD_IN * col("reach"), col("reach")))
         .with_columns(bin=(col("x") / col("width")).ceil())
         .group_by(*point, "run", maintain_order=True)
-        .agg(pl.mean("x", "value", "optimal"))
+        .agg(pl.len(), pl.mean("x", "value", "optimal"))
         for piece in pieces(frames)
     )
-    return banded(by_run, point, pl.mean("x", "optimal")).sort(point).drop("bin")
+    means = banded(by_run, point, pl.sum("len"), pl.mean("x", "optimal")).sort(point)
+    return means.filter(col("len") >= RAREST * col("len").max().over("cell"))
 
 
 def _lags(frames: Frames, phases: pl.DataFrame, curve: Curve) -> pl.DataFrame:

@@ -118,7 +118,8 @@ def shown_phases(cells: Sequence[CellEntry]) -> pl.DataFrame:
         shown = [0] * bool(from_zero and cell.phases[0].length) + cell.reported_phases
         start = 0
         for phase in dict.fromkeys(shown):
-            rows.append((number, phase, start, start > 0 and cell.phases[phase].change is not None))
-            start += cell.phases[phase].length
+            own = cell.phases[phase]
+            rows.append((number, phase, start, bool(start and own.change and not own.jumps)))
+            start += own.length
     schema = {"cell": pl.UInt32, "phase": pl.Int64, "start": pl.Int64, "marked": pl.Boolean}
     return pl.DataFrame(rows, schema, orient="row")

@@ -12,7 +12,7 @@ NOTE = ["cell", "phase", "run"]
 
 _SCHEMA = {
     "cell": pl.UInt32,
-    **dict.fromkeys(("phase", "start", "length"), pl.Int64),
+    **dict.fromkeys(("phase", "start", "length", "every"), pl.Int64),
     **dict.fromkeys(("scored", "gradual", "raises_alarms", "keeps_changing"), pl.Boolean),
     "discount": pl.Float64,
 }
@@ -22,10 +22,10 @@ def phases_in(frame: pl.DataFrame, cells: Sequence[CellEntry]) -> pl.DataFrame:
     """A row for each phase of the frame's cells. `start` is the time since the run began."""
     rows = []
     for number in frame["cell"].unique(maintain_order=True):
-        cell, start = cells[number], 0
+        cell, start, every = cells[number], 0, cells[number].every
         scored, whole = set(cell.scored_phases), (cell.raises_alarms, cell.keeps_changing)
         for place, phase in enumerate(cell.phases):
-            own = start, phase.length, place in scored, phase.gradual
+            own = start, phase.length, every, place in scored, phase.gradual
             rows.append((number, place, *own, *whole, cell.discount))
             start += phase.length
     return pl.DataFrame(rows, _SCHEMA, orient="row")

@@ -43,8 +43,8 @@ MAX_MARKS = 8
 MAX_STRIPS = 100
 MAX_STAYS = 24
 """A curve through more stays than this is a blur, and is averaged over windows instead."""
-BINS = 40
-"""About how many points a windowed or an aligned curve has at most."""
+FEWEST_BINS, BINS = 10, 40
+"""About how many points a windowed or an aligned curve has."""
 FURTHER: dict[str, dict[str, Any]] = {
     "online_regret": {"y": "online_regret", "aligned": False, "window": None},
     "aligned": {"y": "auto", "aligned": True},
@@ -75,8 +75,22 @@ class Panels(NamedTuple):
     """setting, cell, run, fill, x, y: the corners of the timelines' polygons."""
     fills: dict[int, tuple[str, str]]
     """Each fill's colour and name."""
-    notes: list[str]
-    """What a caption must say about these lines."""
+    windows: dict[int, str]
+    """For each cell whose points are means, what they are means over."""
+
+    def notes(self, points: pl.DataFrame) -> list[str]:
+        """What a caption must say about some of the points."""
+        over = [self.windows.get(cell) for cell in points["cell"].unique()]
+        notes, kinds = [], set(filter(None, over))
+        if kinds:
+            where = "" if all(over) else "where changes are many, "
+            span = kinds.pop() if len(kinds) == 1 else "a window of time"
+            notes.append(f"{where}each point is a mean over {span}")
+        runs = self.strips.filter(col("setting").is_in(points["setting"].unique().to_list()))["run"]
+        if len(runs):
+            several = f", in {runs.n_unique()} runs where they differ" * (runs.n_unique() > 1)
+            notes.append(f"strip: the world in force{several}")
+        return notes
 
 
 def make_panels(batches: Iterable[Frames], manifest: Manifest, figure: Figure) -> Panels:
@@ -92,7 +106,7 @@ def make_panels(batches: Iterable[Frames], manifest: Manifest, figure: Figure) -
     changing = pl.Series([cell.keeps_changing and not cell.failure for cell in cells])
     with_strip = roles.filter(changing).unique("setting", keep="first", maintain_order=True)
     with_strip = with_strip.head(0 if figure.aligned else MAX_STRIPS)
-    shapes, windows = [pl.DataFrame(schema=strips.SCHEMA)], set()
+    shapes, windows = [pl.DataFrame(schema=strips.SCHEMA)], dict[int, str]()
 
     def points_of(frames: Frames) -> pl.DataFrame:
         if figure.aligned:
@@ -104,7 +118,7 @@ def make_panels(batches: Iterable[Frames], manifest: Manifest, figure: Figure) -
         if curve.is_total and not from_zero:
             rows = restarted(with_phases(rows, lines), quantity)
         own = _windows(frames, cells, figure.window or (1 if curve.is_total else None))
-        windows.update(own["window"])
+        windows.update({number: f"{size:,} {units[number]}" for number, size in own.iter_rows()})
         return _in_time(rows, curve, lines, own)
 
     points = pl.concat(map(points_of, batches)).join(roles, on="cell", maintain_order="left")
@@ -117,15 +131,6 @@ def make_panels(batches: Iterable[Frames], manifest: Manifest, figure: Figure) -
     corners = pl.concat(shapes).join(
         roles.select("cell", "setting"), on="cell", maintain_order="left"
     )
-    notes = ["each point averages the changes whose stay lasts so long"] * figure.aligned
-    if windows:
-        size = f"{windows.pop():,} {unit}" if len(windows) == 1 else "several changes"
-        notes.append(f"each point is a mean over {size}")
-    if len(corners):
-        rows = f"; where runs differ, up to {strips.RUNS_SHOWN} of them" * bool(
-            corners["run"].max()
-        )
-        notes.append(f"strip: the world in force{rows}")
     origin = "the first change" if len(corners) else "the change"
     return Panels(
         points,
@@ -136,7 +141,7 @@ def make_panels(batches: Iterable[Frames], manifest: Manifest, figure: Figure) -
         strips.legend_of(
             corners["fill"].unique().to_list(), [cells[n] for n in with_strip["cell"]]
         ),
-        notes,
+        dict.fromkeys(range(len(cells)), "the changes") if figure.aligned else windows,
     )
 
 
@@ -221,6 +226,7 @@ def _in_time(
     points = (
         with_phases(each.drop("start", strict=False), lines, "start", "marked", "part", "most")
         .filter((place % (1 + count // col("most")) == 0) | (place == count - 1))
+        .with_columns(part=pl.when(is_windowed).then(0).otherwise("part"))
         .pipe(_as_points)
         for each in parts
     )
@@ -240,9 +246,11 @@ def _windows(frames: Frames, cells: Sequence[CellEntry], asked: int | None) -> p
         stays = len(phases) + jumps.get(number, 0) / cell.runs
         if not asked and stays > MAX_STAYS:
             n_worlds = len({world for phase in phases for world in phase.worlds}) or 1
-            rounds = stays / n_worlds if stays >= 10 * n_worlds else stays
-            size = sum(phase.length for phase in phases) / rounds * math.ceil(rounds / BINS)
-            window = max(1, round(size if size % 1 == 0 else float(f"{size:.2g}")))
+            length = sum(phase.length for phase in phases)
+            round_ = length / stays * (n_worlds if stays >= FEWEST_BINS * n_worlds else 1)
+            unit = math.lcm(int(round_), cell.every) if round_ % 1 == 0 else cell.every
+            unit = unit if length >= FEWEST_BINS * unit else cell.every
+            window = unit * math.ceil(max(length / BINS, round_) / unit)
         rows += [(number, window)] * (window > 1)
     return pl.DataFrame(rows, {"cell": pl.UInt32, "window": pl.Int64}, orient="row")
 

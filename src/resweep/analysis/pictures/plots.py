@@ -63,7 +63,7 @@ def plot_curves(panels: Panels) -> p9.ggplot:
     named = sum(bool(name) for _, name in panels.fills.values())
     if len(panels.strips):
         scales += _timelines(panels, points, order)
-    caption = _text("; ".join([*notes, *panels.notes]), 115)
+    caption = _text("; ".join([*notes, *panels.notes(points)]), 115)
     labels = p9.labs(x=panels.x_name, y=_text(panels.y_name, 40), caption=caption)
     return plot + labels + _facets(points, len(panels.styles), named) + scales
 
@@ -95,7 +95,7 @@ def plot_ranking(rankings: Sequence[Ranking], figure: Figure, most: int = 30) ->
     """A panel for each ranking: means and interquartile means, with 95% intervals."""
     names = pl.concat(each.table.drop_nulls("mean")["competitor"] for each in rankings)
     names = names.unique(maintain_order=True).head(most)
-    titles = [f"{each.name}: {each.label}".removeprefix(f"{each.label}: ") for each in rankings]
+    titles = [each.label for each in rankings]
     best = pl.concat(
         each.table.drop_nulls("mean").with_columns(ranking=pl.lit(title))
         for each, title in zip(rankings, titles, strict=True)
@@ -232,10 +232,9 @@ def _facets(points: pl.DataFrame, n_series: int, n_worlds: int) -> list[Any]:
     legend_rows = math.ceil(n_series / 4)
     world_rows = math.ceil(n_worlds / 2)
     height = (2.6 if count == 1 else 1.95) * rows + 0.95 + 0.2 * legend_rows + 0.4 * world_rows
-    guides = {"colour": p9.guide_legend(nrow=legend_rows, order=1)}
-    guides["linetype"] = guides["colour"]
+    guides = {"colour": p9.guide_legend(nrow=legend_rows)}
     if n_worlds:
-        guides["fill"] = p9.guide_legend(nrow=world_rows, order=2)
+        guides["fill"] = p9.guide_legend(nrow=world_rows)
     return [
         p9.facet_wrap("setting", ncol=columns, scales="free"),
         theme(width, height) + p9.theme(legend_box="vertical", legend_spacing=0),

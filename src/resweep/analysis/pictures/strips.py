@@ -20,7 +20,7 @@ DRIFT, DRIFT_COLOUR = -1, "#8C8C8C"
 """The drift's weight is drawn like a world with this number."""
 RUNS_SHOWN = 4
 MOST_STAYS = 300
-"""With more, the strip shows each world's share of each stretch of time."""
+"""With more, the strip shows each world's share of the time, a few stays together."""
 SCHEMA = {"cell": pl.UInt32, "run": pl.Int64, "fill": pl.Int64, "x": pl.Float64, "y": pl.Float64}
 
 Shape = tuple[int, Floats, Floats, Floats]
@@ -72,8 +72,10 @@ def legend_of(fills: Sequence[int], cells: Sequence[CellEntry]) -> dict[int, tup
 
 def _worlds(stays: pl.DataFrame, first: int) -> Iterator[Shape]:
     times = np.append(stays["time"].clip(first), stays["end"][-1]).astype(float)
-    edges = times if len(stays) <= MOST_STAYS else np.linspace(times[0], times[-1], MOST_STAYS // 2)
-    fills, low = stays["world"].to_numpy() % len(WORLD_COLOURS), np.zeros(len(edges) - 1)
+    fills, n_worlds = stays["world"].to_numpy() % len(WORLD_COLOURS), stays["world"].n_unique()
+    together = 1 if len(stays) <= MOST_STAYS else n_worlds * -(-len(stays) // MOST_STAYS)
+    edges = np.unique([times[0], *times[1::together], times[-1]])
+    low = np.zeros(len(edges) - 1)
     for fill in np.unique(fills):
         spent = np.append(0, (np.diff(times) * (fills == fill)).cumsum())
         high = low + np.diff(np.interp(edges, times, spent)) / np.diff(edges)

@@ -2,7 +2,7 @@ import json
 
 import pytest
 from helpers import TINY, write
-from made_up import cell, results
+from made_up import cell, edited, results
 
 from resweep import UserError, api
 from resweep.cli import main
@@ -52,6 +52,32 @@ def test_a_claim_that_one_of_its_cells_cannot_answer_has_no_verdict():
 def test_without_evaluation_auto_is_reward():
     unevaluated = cell("a", [[0, 0, 0]], rewards=[4])
     assert judged(unevaluated, value={"where": {}, "of": "auto", "take": "last"})[0] == 8
+
+
+@pytest.mark.parametrize(
+    ("value", "expected"),
+    [
+        ({"of": "online_regret"}, 1.5),  # of the last phase alone
+        ({"of": "online_regret", "phase": 1, "take": "mean"}, 0.25),
+        ({"of": "online_regret", "phase": "all"}, 2),
+        ({"of": "return", "phase": 1, "take": "last"}, 4),
+        ({"of": "dip"}, 5),
+        ({"of": "jumpstart", "phase": 1}, 2),
+        ({"of": "regret", "phase": "all"}, (7 + 3 * 3.75) / 4),
+        ({"of": "never_reached"}, 1),
+        ({"of": "detection_delay"}, None),
+        ({"of": "dip", "phase": 3}, None),
+    ],
+)
+def test_a_claim_names_its_phase_and_any_measure(value, expected):
+    made = cell("a", [[2, 4]], [[8, 3, 6, 8]], online=0.5)
+    assert judged(made, value={"where": {}, **value})[0] == expected
+
+
+def test_backups_are_a_measure_that_is_taken_on_request():
+    made = edited(cell("a", [[0, 0.5, 0.5], [0, 0, 0.5], [0, 0, 0]], optimal=0.5), discount=0.9)
+    assert judged(made, value={"where": {}, "of": "backups"})[0] == 1.5
+    assert "backups_to_solve" not in results(made).summary
 
 
 @pytest.mark.parametrize("overrides", [[], ["agent=dyna_q,dyna_q_plus,frozen"]])

@@ -58,13 +58,13 @@ def test_small_batches_on_disk_give_the_same_results(run, monkeypatch):
     assert len(list(parted.rows)) == 4
     for name in "curves", "scores", "summary", "ranking", "comparisons", "claims":
         assert getattr(parted, name).equals(getattr(whole, name)), name
-    assert parted.panels.points.equals(whole.panels.points)
+    assert parted.panels().points.equals(whole.panels().points)
 
 
 def test_many_lines_share_a_budget_of_points(run, monkeypatch):
     monkeypatch.setattr("resweep.analysis.pictures.panels.POINTS_IN_ALL", 100)
     found = run(*TINY, "agent=dyna_q", "schedule.before=0", "schedule.after=200", "seed=range(5)")
-    lines = found.panels.points.group_by("cell").agg(pl.len(), pl.first("t"), end=pl.last("t"))
+    lines = found.panels().points.group_by("cell").agg(pl.len(), t=pl.first("x"), end=pl.last("x"))
     assert lines["len"].is_between(10, 21).all()
     assert lines.select("t", "end").unique().rows() == [(0, 200)]
 

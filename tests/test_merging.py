@@ -20,6 +20,7 @@ SAME_AS_VERSION_1 = (
     "schedule.before=8",
     "schedule.after=6",
 )
+ADDED = "online_regret", "world", "drift"
 
 
 def saved(**folders):
@@ -83,6 +84,7 @@ def test_settings_that_not_all_have_are_named(capsys):
         ("c", None, "blind, none"),
     ]
     for text in capsys.readouterr().out, Path("both/report.html").read_text():
+        assert "greedy ranking leaves out" in text
         assert "has a score: lonely, none; blind, none." in text
 
 
@@ -121,10 +123,13 @@ def test_columns_that_only_some_cells_have_are_carried_along(monkeypatch):
 
 def test_a_version_1_folder_opens_whole(old):
     found = resweep.load(old)
-    assert found.curves.equals(pl.read_parquet("old/curves.parquet"))
-    assert found.scores["worst_return"].is_null().all()
-    then = pl.read_csv("old/summary.csv", schema=found.summary.schema)
-    for now, earlier in zip(found.summary.rows(), then.rows(), strict=True):
+    assert found.curves.drop(ADDED).equals(pl.read_parquet("old/curves.parquet"))
+    lacking = "worst_return", "online_regret", "scaled_online_regret", "alarms", "retention"
+    assert found.scores.select(lacking).count().row(0) == (0,) * 5
+    assert found.ranking["online_mean"].is_null().all()
+    then = pl.read_csv("old/summary.csv")
+    assert found.summary.columns[: then.width] == then.columns
+    for now, earlier in zip(found.summary.select(then.columns).rows(), then.rows(), strict=True):
         assert now == pytest.approx(earlier)
 
 
@@ -133,9 +138,8 @@ def test_a_version_1_folder_is_reported_rerun_and_replayed(old, capsys):
     assert "no worst return on record" in capsys.readouterr().out
     assert json.loads(Path("again/manifest.json").read_text())["format_version"] == 2
     assert main(["rerun", old, "hydra.run.dir=new"]) == 0
-    assert_frame_equal(
-        resweep.load("new").curves, resweep.load("again").curves, rel_tol=1e-11, abs_tol=0
-    )
+    new, again = (resweep.load(name).curves.drop(ADDED) for name in ("new", "again"))
+    assert_frame_equal(new, again, rel_tol=1e-11, abs_tol=0)
     assert main(["replay", old, "agent=dyna_q", "--at", "0"]) == 0
 
 
@@ -149,6 +153,17 @@ def test_a_version_1_folder_merges_with_a_new_one_that_repeats_a_cell(old, run):
         "dyna_q": 4,
         "old_model": 4,
     }
+
+
+def test_old_runs_have_no_part_in_an_online_ranking_and_it_says_so(old, run, capsys):
+    options = {"stats": {"rank_by": "online"}, "measures": {"total": "sum(online_regret)"}}
+    resweep.save(run(*SAME_AS_VERSION_1, "agent=old_model", runs=3, plot=False, **options), "new")
+    assert main(["report", "new", old, "--out", "both"]) == 0
+    for name in "online_regret", "total":
+        assert pl.read_csv("both/summary.csv")[name].is_null().to_list() == [False, True, True]
+    ranking = pl.read_csv("both/ranking.csv")
+    assert (ranking["mean"].count(), ranking["greedy_mean"].count()) == (1, 3)
+    assert "The online ranking lacks dyna_q; frozen" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize(("known", "unit"), [(-6, 8), (float("nan"), 4)])

@@ -48,11 +48,26 @@ def test_two_cells(cli, visit):
     cli("-m", *sweep, "hydra.sweep.dir=out")
     page = visit("out")
     assert page.inner_text(".verdict").startswith("dyna_q_plus is best, ahead of dyna_q")
-    assert page.locator("polyline.curve").count() == 4  # two agents, two phases
+    assert page.locator("polyline.curve").count() == 8  # two agents, two phases, two charts
     assert page.locator("figcaption").all_inner_texts() == ["before", "after: move_walls"]
     assert page.inner_text(".command").startswith("resweep -m env=blocking_maze")
     page.click("text=Config")
     assert ".########" in page.inner_text(".card pre")
+
+
+def test_a_timeline_and_rankings_that_disagree(run, visit):
+    switch = "change=switch", "change.among=[none,move_walls]", "change.every=300"
+    agents = "env=blocking_maze", "agent=dyna_q", "agent.epsilon=0.3,1", "schedule.after=30000"
+    resweep.save(run(*switch, *agents, "eval.every=50", runs=4), "out")
+    page = visit("out")
+    assert page.locator(".chart").count() == 3 and page.locator(".strip").count() == 4
+    assert page.locator("figcaption").all_inner_texts()[1] == "world 1: move_walls"
+    assert "epsilon=0.3 earns more in training" in page.inner_text(".disagreement")
+    assert {file.stem for file in Path("out").glob("*.pdf")} == {
+        "curves",
+        "online_regret",
+        "aligned",
+    }
 
 
 def test_five_hundred_cells(run, visit):

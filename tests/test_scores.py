@@ -1,12 +1,13 @@
 """The scale of regret, the threshold, and properties that every ranking has."""
 
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 import pytest
 from helpers import maze
-from made_up import cell, means, results
+from made_up import cell, edited, means, results
 
 from resweep import kit
 from resweep.cli import main
@@ -72,16 +73,27 @@ def test_phases_weigh_by_their_length():
     assert means(found) == {"early": 0.02, "late": 0.098}
 
 
-def test_without_evaluation_rewards_near_zero_cannot_decide():
+def test_with_no_evaluation_or_online_regret_rewards_near_zero_cannot_decide():
+    old = partial(cell, online=np.nan)
     flat = [[0, 0]] * 2
     found = results(
-        cell("a", flat, rewards=[100, -100 + 1e-9], env="noise"),
-        cell("b", flat, rewards=[100, -100 - 1e-9], env="noise"),
-        cell("a", flat, rewards=[-10, -10], env="costs"),
-        cell("b", flat, rewards=[-8, -8], env="costs"),
-        *(cell(name, flat, rewards=[0, 0], env="nothing") for name in "ab"),
+        old("a", flat, rewards=[100, -100 + 1e-9], env="noise"),
+        old("b", flat, rewards=[100, -100 - 1e-9], env="noise"),
+        old("a", flat, rewards=[-10, -10], env="costs"),
+        old("b", flat, rewards=[-8, -8], env="costs"),
+        *(old(name, flat, rewards=[0, 0], env="nothing") for name in "ab"),
     )
     assert means(found) == pytest.approx({"b": 0, "a": 0.2 / 3}, abs=1e-9)
+
+
+def test_greedy_measures_follow_an_optimum_that_moves():
+    """The regrets are 0, 0, 2 and 0.1. The fall from 10 to 2 is the world's, not the agent's."""
+    made = cell("a", [[10, 2, 4, 5.9]], worst=-100, random=1)
+    found = results(edited(made, {1: {"jumps": True}}, {"optimal_return": [10, 10, 2, 6, 6]}))
+    expected = {"optimal_return": 6, "regret": 0.525, "dip": 2, "time_to_threshold": 3}
+    expected |= {"shortfall": 0.525 / 6, "scaled_regret": 0.525 / 53, "jumpstart": None}
+    assert found.summary.select(*expected).row(0, named=True) == pytest.approx(expected)
+    assert found.panels().points["optimal"].to_list() == [10, 2, 6, 6]
 
 
 def test_tuning_is_not_blind_where_random_play_is_optimal():
@@ -141,7 +153,14 @@ def random_study(seed, factors=(1, 1, 1)):
         curves["top"] = [
             np.where(rng.random(each.shape) < 0.1, max(returns), each) for each in curves["a"]
         ]
-        cells += [cell(name, *phases, **facts) for name, phases in curves.items()]
+        for name, phases in curves.items():
+            # Each episode is played by the policy of the checkpoint at its end.
+            paid = [(bounds[0] - each) * (np.arange(each.shape[1]) > 0) for each in phases]
+            rows = {"online_regret": np.hstack([np.zeros((3, 1)), *paid]).cumsum(axis=1)}
+            episodes = np.append(0, lengths - 1)
+            notes = {"ideal_earnings": episodes * bounds[0]}
+            notes["random_online_regret"] = episodes * (bounds[0] - bounds[1])
+            cells.append(edited(cell(name, *phases, **facts), rows=rows, notes=notes))
     return results(*cells)
 
 
@@ -153,13 +172,18 @@ def test_a_better_agent_never_ranks_lower_and_no_setting_can_decide(seed):
     regret = dict(found.summary.group_by("agent").agg(pl.sum("regret")).rows())
     if regret["top"] < regret["a"] * (1 - 1e-9):
         assert means(found)["top"] < means(found)["a"]
+    online = means(found, "online_mean")
+    assert online["top"] <= online["a"]
+    assert found.scores["scaled_online_regret"].is_between(0, 3, "left").all()
 
 
 @pytest.mark.parametrize("seed", range(25))
 def test_scaling_each_worlds_rewards_changes_no_ranking(seed):
     factors = 10 ** np.random.default_rng(seed).uniform(-9, 9, 3)
-    plain, scaled = means(random_study(seed)), means(random_study(seed, factors))
-    assert list(scaled) == list(plain) and scaled == pytest.approx(plain, abs=1e-6)
+    plain, scaled = random_study(seed), random_study(seed, factors)
+    assert list(means(scaled)) == list(means(plain))
+    for column in "mean", "online_mean", "online_rank":
+        assert means(scaled, column) == pytest.approx(means(plain, column), abs=1e-6)
 
 
 @pytest.mark.parametrize("mode", ["exact", "sampled", "none"])

@@ -37,7 +37,7 @@ class Results:
     notes: Batches
     cell_changes: Batches
     cell_events: Batches
-    held: Expressions = field(default_factory=dict)
+    held: Expressions = field(default_factory=dict, kw_only=True)
     """Users' measures from Python. After a folder is read, the notes have their values instead."""
 
     def __repr__(self) -> str:

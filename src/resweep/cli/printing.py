@@ -21,6 +21,7 @@ from resweep.experiment.plan import Plan
 from resweep.experiment.store import Store
 from resweep.experiment.trainer import Failures
 from resweep.studies.execute import Compute
+from resweep.worlds.view import GOAL_SYMBOLS
 
 if TYPE_CHECKING:
     from resweep.studies.tuning import Tuned
@@ -53,22 +54,30 @@ def results(found: Results, folder: Path) -> int:
     if len(found.claims):
         print()
         claims(found.claims)
-    # One of many short phases may well end before its first episode does.
-    stuck = found.cell_summary.filter(pl.col("never_finished") > 0, not has_many_phases(found))
-    lines = [
-        f"{name_of(cell.labels)}: in phase {row['phase']}, {row['never_finished']} of "
-        f"{row['n_runs']} runs never reached a goal and ended at their limit."
-        for row in stuck.to_dicts()
-        if (cell := found.manifest.cells[row["cell"]]).can_end and cell.phases[row["phase"]].length
-    ]
-    if len(lines) > 3:
-        lines = [f"Some runs never reached a goal: see never_finished in {len(lines)} rows."]
-    if lines:
+    if lines := _unfinished(found):
         print("", *lines, sep="\n")
     print(f"\nResults: {folder}")
     for name, why in found.failures.items():
         print(f"resweep: the cell {name} failed: {why}", file=sys.stderr)
     return 1 if found.failures else 0
+
+
+def _unfinished(found: Results) -> list[str]:
+    """Of runs whose episodes all ran out of time. In one of many short phases that is no news."""
+    cells, lines = found.manifest.cells, []
+    stuck = found.cell_summary.filter(pl.col("never_finished") > 0, not has_many_phases(found))
+    for row in stuck.to_dicts():
+        cell, phase = cells[row["cell"]], cells[row["cell"]].phases[row["phase"]]
+        if cell.can_end and phase.length:
+            has_goal = set("".join(found.manifest.scenes[phase.scene].tiles)) & set(GOAL_SYMBOLS)
+            words = "never reached a goal and ended" if has_goal else "ended every episode"
+            lines.append(
+                f"{name_of(cell.labels)}: in phase {row['phase']}, {row['never_finished']} of "
+                f"{row['n_runs']} runs {words} at their limit."
+            )
+    if len(lines) > 3:
+        return [f"Some runs never finished an episode: see never_finished in {len(lines)} rows."]
+    return lines
 
 
 def claims(table: pl.DataFrame) -> None:

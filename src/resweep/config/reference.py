@@ -27,8 +27,8 @@ def reference() -> str:
         parts = [HEADER, "## General", _table([*_rows(Protocol, root), *_rows(Settings, root)])]
         for group, base in BASES.items():
             parts += [f"## {group}", *_group(composer, group, base)]
-        entries = {"change.phases": PhaseOptions, "measures": OwnMeasure, "claims": Claim}
-        for title, kind in entries.items():
+        entries = ("change.phases", PhaseOptions), ("measures", OwnMeasure), ("claims", Claim)
+        for title, kind in entries:
             parts += [f"## An entry of `{title}`", _table(list(_rows(kind, {}, nested=False)))]
         parts += ["## A measure in a claim", _table(list(_rows(Measure, {})))]
         suggested = {n: composer.merge({"env": n})[0]["env"] for n in composer.options("env")}

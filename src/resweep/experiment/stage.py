@@ -37,7 +37,7 @@ class Stage:
 
     @cached_property
     def can_end(self) -> bool:
-        return bool(self.world.terminal.any())
+        return bool((self.world.terminal & (self.world.prob > 0)).any())
 
     @cached_property
     def goals(self) -> str:

@@ -74,7 +74,7 @@ def survey(
         [stage.digest for stage in stages],
         sizes,
         task_in(first.world, [first]),
-        first.can_end,
+        all(stage.can_end for stage in stages),
         like.goals if like else _goals_to_count(stages, protocol),
     )
     return found, stages

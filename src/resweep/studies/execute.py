@@ -51,7 +51,7 @@ def gather(store: Store, plan: Plan, failures: Failures) -> Results:
     failures = dict(failures)
     frames = keep(stored_frames(store, plan, failures))
     held = held_expressions(plan.settings, plan.code_folders)
-    return Results(Manifest.of(plan, failures), *frames, held=held)  # type: ignore[misc]
+    return Results(Manifest.of(plan, failures), *frames, held=held)
 
 
 def execute(plan: Plan, compute: Compute = compute_here) -> Results:

@@ -21,7 +21,9 @@ def aligned_curves(frames: Frames, phases: pl.DataFrame, curve: Curve, bins: int
     before the next. Each run is averaged first. It reaches as far as a stay lasts on average.
     """
     changes = timed(frames.changes.select(*NOTE, "t"), phases).filter(col("time") > 0)
-    trained = phases.filter(col("phase") > 0).group_by("cell").agg(pl.sum("length"), pl.max("every"))
+    trained = (
+        phases.filter(col("phase") > 0).group_by("cell").agg(pl.sum("length"), pl.max("every"))
+    )
     runs = frames.notes.group_by("cell").agg(runs=pl.n_unique("run"))
     reaches = (
         changes.group_by("cell")

@@ -109,7 +109,7 @@ def test_redrawing_merging_and_exporting_train_nothing(cli, run):
     merged = pl.read_csv("both/summary.csv").select("agent", "agent.alpha").rows()
     assert merged == [("dyna_q", 0.1), ("dyna_q", 1), ("frozen", 1)]
     assert cli("report", "both", "--table", "latex").stdout.startswith("\\begin{tabular}")
-    assert cli("report", "both", "--table", "markdown", "--ranking").stdout.count("\n") == 5
+    assert cli("report", "both", "--table", "markdown", "--ranking").stdout.count("|\n") == 5
     assert not Path("outputs").exists()
 
 

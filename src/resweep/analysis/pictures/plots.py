@@ -80,7 +80,7 @@ def _timelines(panels: Panels, points: pl.DataFrame, order: dict[str, list[str]]
         world=pl.format("\t{}", "fill"),
     )
     keys = {f"\t{fill}": each for fill, each in panels.fills.items()}
-    named = {key: _text(name, 44) for key, (_, name) in keys.items() if name}
+    named = {key: _text(name, 44, 1) for key, (_, name) in keys.items() if name}
     colours = _colours(panels.styles) | {key: colour for key, (colour, _) in keys.items()}
     data = to_pandas(corners, {"setting": order["setting"], "world": list(keys)})
     legend = {"breaks": list(named), "labels": list(named.values())} if named else {"guide": None}
@@ -237,7 +237,8 @@ def _facets(points: pl.DataFrame, n_series: int, n_worlds: int) -> list[Any]:
         guides["fill"] = p9.guide_legend(nrow=world_rows)
     return [
         p9.facet_wrap("setting", ncol=columns, scales="free"),
-        theme(width, height) + p9.theme(legend_box="vertical", legend_spacing=0),
+        theme(width, height)
+        + p9.theme(legend_box="vertical", legend_box_just="center", legend_spacing=0),
         p9.guides(**guides),
     ]
 
@@ -263,5 +264,5 @@ def _distinct(names: list[str]) -> list[str]:
     return [f"{name} ({i + 1})" if drawn.count(name) > 1 else name for i, name in enumerate(drawn)]
 
 
-def _text(text: object, width: int) -> str:
-    return plain_text(textwrap.fill(str(text), width, max_lines=3, placeholder="..."))
+def _text(text: object, width: int, lines: int = 3) -> str:
+    return plain_text(textwrap.fill(str(text), width, max_lines=lines, placeholder="..."))

@@ -88,8 +88,8 @@ def test_retention_compares_equal_spans(regrets, expected):
 def test_aligned_online_regret_by_hand():
     found = there_and_back(np.cumsum([0, 9, 9, 9, 6, 2, 1, 4, 2, 3, 3, 5, 7]))
     points = found.panels(y="online_regret", aligned=True).points
-    assert points["x"].to_list() == [-1, 0, 0, 1, 2, 3, 4]
-    assert points["mean"].to_list() == pytest.approx([-3, 0, 0, 3, 5, 11, 18])
+    assert points["x"].to_list() == [-1, 0, 1, 2, 3, 4]
+    assert points["mean"].to_list() == pytest.approx([-3, 0, 3, 5, 11, 18])
 
 
 def test_real_runs_against_a_plain_loop(run, monkeypatch):

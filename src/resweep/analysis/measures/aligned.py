@@ -34,17 +34,17 @@ def aligned_curves(frames: Frames, phases: pl.DataFrame, curve: Curve, bins: int
         # With whole intervals between checkpoints, every stay is in every bin that it reaches.
         .select("cell", "reach", width=(col("reach") / bins / col("every")).ceil() * col("every"))
     )
-    point = ["cell", "side", "bin"]
+    point, shown = ["cell", "side", "bin"], pl.when(col("side") == 0).then(LEAD_IN).otherwise(1)
     by_run = pl.concat(
         _lags(piece, phases, curve)
         .join(reaches, on="cell", maintain_order="left")
-        .filter(col("x").is_between(-LEAD_IN * col("reach"), col("reach")))
-        .with_columns(bin=(col("x") / col("width")).ceil())
+        .with_columns(bin=(col("x").abs() / col("width")).ceil())
+        .filter(col("bin") <= (shown * col("reach") / col("width")).ceil())
         .group_by(*point, "run", maintain_order=True)
         .agg(pl.len(), pl.mean("x", "value", "optimal"))
         for piece in pieces(frames)
     )
-    means = banded(by_run, point, pl.sum("len"), pl.mean("x", "optimal")).sort(point)
+    means = banded(by_run, point, pl.sum("len"), pl.mean("x", "optimal")).sort("cell", "side", "x")
     return means.filter(col("len") >= RAREST * col("len").max().over("cell"))
 
 
@@ -74,4 +74,5 @@ def _lags(frames: Frames, phases: pl.DataFrame, curve: Curve) -> pl.DataFrame:
         ).select(*RUN, "optimal", value=value, side=side, x=col("time") - col("since"))
         for side in (0, 1)
     )
-    return pl.concat(sides).drop_nulls(["x", "value"])
+    is_repeat = (col("side") == 0) & (col("x") == 0) & curve.of_phase
+    return pl.concat(sides).drop_nulls(["x", "value"]).filter(~is_repeat)

@@ -103,7 +103,9 @@ def make_panels(batches: Iterable[Frames], manifest: Manifest, figure: Figure) -
     if len(set(units)) > 1:
         roles = roles.with_columns(col("setting") + " (" + pl.Series(units) + ")")
     lines = _lines(cells, roles)
-    changing = pl.Series([cell.keeps_changing and not cell.failure for cell in cells])
+    changing = pl.Series(
+        [bool(cell.keeps_changing and cell.worlds and not cell.failure) for cell in cells]
+    )
     with_strip = roles.filter(changing).unique("setting", keep="first", maintain_order=True)
     with_strip = with_strip.head(0 if figure.aligned else MAX_STRIPS)
     shapes, windows = [pl.DataFrame(schema=strips.SCHEMA)], dict[int, str]()
@@ -210,7 +212,8 @@ def _as_points(frame: pl.DataFrame) -> pl.DataFrame:
 def _aligned(frames: Frames, cells: Sequence[CellEntry], curve: Curve) -> pl.DataFrame:
     bins = max(2, min(BINS, POINTS_IN_ALL // len(cells)))
     points = aligned_curves(frames, phases_in(frames.notes, cells), curve, bins)
-    return _as_points(points.with_columns(part="side", start=0, marked=True))
+    part = pl.lit(0) if curve.is_total else col("side")  # a total does not jump at a change
+    return _as_points(points.with_columns(part=part, start=0, marked=True))
 
 
 def _in_time(

@@ -6,20 +6,28 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
-from resweep.analysis.caveats import caveats
+from resweep.analysis.caveats import caveats, disagreement
 from resweep.analysis.results import Results
-from resweep.analysis.tables import ranking_table, render, summary_table
+from resweep.analysis.tables import (
+    further_measures,
+    has_many_phases,
+    ranking_table,
+    render,
+    summary_table,
+)
 from resweep.experiment.blocks import Block
 from resweep.experiment.cell import name_of
 from resweep.experiment.plan import Plan
 from resweep.experiment.store import Store
 from resweep.experiment.trainer import Failures
 from resweep.studies.execute import Compute
+from resweep.worlds.view import GOAL_SYMBOLS
 
 if TYPE_CHECKING:
     from resweep.studies.tuning import Tuned
 
 MOST_LINES = 30
+MAIN = ("regret", "final_performance", "training_reward", "online_regret")
 
 
 def announced(compute: Compute) -> Compute:
@@ -33,33 +41,43 @@ def announced(compute: Compute) -> Compute:
 
 def results(found: Results, folder: Path) -> int:
     """Show the summary and the folder. Returns the exit status."""
-    summary = summary_table(found, ("regret", "final_performance", "training_reward"))
-    if len(summary) <= MOST_LINES:
+    if len(summary := summary_table(found, MAIN)) <= MOST_LINES:
         print(render(summary))
+        if len(further := summary_table(found, further_measures(found))):
+            print(f"\n{render(further)}")
     else:
-        print(f"summary.csv has {len(summary):,} rows.")
-    if found.has_rivals and found.losses.shared:
+        print(f"summary.csv has {len(found.cell_summary):,} rows.")
+    if found.has_rivals and any(each.losses.shared for each in found.rankings):
         print(f"\n{render(ranking_table(found).head(MOST_LINES))}")
-    if remarks := caveats(found):
+    if remarks := [*disagreement(found), *caveats(found)]:
         print("", *remarks, sep="\n")
     if len(found.claims):
         print()
         claims(found.claims)
-    stuck = found.cell_summary.filter(pl.col("never_finished") > 0)
-    lines = [
-        f"{name_of(cell.labels)}: in phase {row['phase']}, {row['never_finished']} of "
-        f"{row['n_runs']} runs never reached a goal and ended at their limit."
-        for row in stuck.to_dicts()
-        if (cell := found.manifest.cells[row["cell"]]).can_end and cell.phases[row["phase"]].length
-    ]
-    if len(lines) > 3:
-        lines = [f"Some runs never reached a goal: see never_finished in {len(lines)} rows."]
-    if lines:
+    if lines := _unfinished(found):
         print("", *lines, sep="\n")
     print(f"\nResults: {folder}")
     for name, why in found.failures.items():
         print(f"resweep: the cell {name} failed: {why}", file=sys.stderr)
     return 1 if found.failures else 0
+
+
+def _unfinished(found: Results) -> list[str]:
+    """Of runs whose episodes all ran out of time. In one of many short phases that is no news."""
+    cells, lines = found.manifest.cells, []
+    stuck = found.cell_summary.filter(pl.col("never_finished") > 0, not has_many_phases(found))
+    for row in stuck.to_dicts():
+        cell, phase = cells[row["cell"]], cells[row["cell"]].phases[row["phase"]]
+        if cell.can_end and phase.length:
+            has_goal = set("".join(found.manifest.scenes[phase.scene].tiles)) & set(GOAL_SYMBOLS)
+            words = "never reached a goal and ended" if has_goal else "ended every episode"
+            lines.append(
+                f"{name_of(cell.labels)}: in phase {row['phase']}, {row['never_finished']} of "
+                f"{row['n_runs']} runs {words} at their limit."
+            )
+    if len(lines) > 3:
+        return [f"Some runs never finished an episode: see never_finished in {len(lines)} rows."]
+    return lines
 
 
 def claims(table: pl.DataFrame) -> None:
@@ -73,7 +91,10 @@ def claims(table: pl.DataFrame) -> None:
 
 def tuning(tuned: "Tuned") -> None:
     settings = tuned.results.manifest.settings
-    print(f"Chosen on seed {settings.tune.seed}; the results below are from other runs.")
+    measure = tuned.search["measure"][0]
+    print(
+        f"Chosen on seed {settings.tune.seed} by {measure}; the results below are from other runs."
+    )
     for agent, options in tuned.chosen.items():
         print(f"  {agent}: {name_of(options) or 'nothing to tune'}")
     print()

@@ -59,7 +59,10 @@ def tune_agents(plan: Plan, composer: Composer, compute: Compute = compute_here)
     """The plan's swept `agent.*` keys are the grid. An agent's one choice serves all settings."""
     tuning = plan.settings.tune
     if not any(_options(cell) for cell in plan.cells):
-        raise UserError("tune needs options to choose among, such as agent.alpha=0.1,0.5,1.")
+        raise UserError(
+            "tune needs options to choose among, such as agent.alpha=0.1,0.5,1, "
+            "or an agent whose YAML has a `_search_`."
+        )
     if any(cell.protocol.seed == tuning.seed or "seed" in cell.labels for cell in plan.cells):
         raise UserError("tune needs one `seed` to report on, and another as `tune.seed`.")
     one_each = {repr(_without_options(cell)): cell for cell in plan.cells}
@@ -68,7 +71,7 @@ def tune_agents(plan: Plan, composer: Composer, compute: Compute = compute_here)
     winners = set(search.filter("chosen")["competitor"])
     cells = [cell for cell in plan.cells if labels.competitor(cell.labels) in winners]
     chosen = {
-        cell.labels["agent"]: {key: cell.config["agent"][key] for key in _options(cell)}
+        cell.labels["agent"]: {key: cell.config["agent"][key] for key in _top_options(cell)}
         for cell in cells
     }
     for cell in cells:
@@ -107,6 +110,11 @@ def sensitivity(search: pl.DataFrame) -> pl.DataFrame:
 
 def _options(cell: Cell) -> list[str]:
     return [key.removeprefix("agent.") for key in cell.labels if key.startswith("agent.")]
+
+
+def _top_options(cell: Cell) -> list[str]:
+    """An option inside another, such as `inner.alpha`, is kept with all of that one."""
+    return [key.partition(".")[0] for key in _options(cell)]
 
 
 def _without_options(cell: Cell) -> Labels:

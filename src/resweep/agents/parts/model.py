@@ -226,8 +226,8 @@ def observe(
         edge.reward += (reward - edge.reward) * weight / edge.count
     elif model.mean_reward or model.latest_reward or is_exact(stats, model.noisy):
         edge.reward = reward
-    else:
-        edge.reward = believed_reward(model, index, 0.0)
+    else:  # an episode's last reward is paid once, so an error in it cannot add up
+        edge.reward = mean_of(stats) if terminal else believed_reward(model, index, 0.0)
     if head.sibling:
         normalise(model, int(edge.head))
     else:

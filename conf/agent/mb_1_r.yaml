@@ -1,0 +1,9 @@
+_target_: resweep.agents.state_backups.StateBackups
+where: random
+planning_steps: ${env.suggests.planning_steps}
+model_steps: 1
+alpha: 0.2
+epsilon: ${env.suggests.epsilon}
+gamma: ${env.suggests.gamma}
+initial_value: 0
+optimism: 1

@@ -1,0 +1,2 @@
+defaults: [mb_1_r, _self_]
+model_steps: 2

@@ -1,0 +1,12 @@
+_target_: resweep.agents.rl_cd.RlCd
+max_count: 10
+rho: 0.2
+omega: 0.5
+min_quality: -0.1
+max_models: 8
+epsilon: ${env.suggests.epsilon}
+gamma: ${env.suggests.gamma}
+theta: 1.0e-4
+planning_steps: ${env.suggests.planning_steps}
+initial_value: 0
+optimism: 1

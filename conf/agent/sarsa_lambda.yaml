@@ -1,0 +1,8 @@
+_target_: resweep.agents.sarsa_lambda.SarsaLambda
+alpha: 0.2
+epsilon: ${env.suggests.epsilon}
+gamma: ${env.suggests.gamma}
+trace_decay: 0.8
+cutoff: 1.0e-4
+initial_value: 0
+optimism: 1

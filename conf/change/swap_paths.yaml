@@ -1,0 +1,1 @@
+_target_: resweep.worlds.lock.SwapPaths

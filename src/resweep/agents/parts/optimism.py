@@ -1,0 +1,61 @@
+"""Optimistic initial values, for rewards whose scale is not known beforehand."""
+
+from typing import Annotated, NamedTuple
+
+import numpy as np
+from pydantic import Field
+
+from resweep.engine.compiler import compiled
+from resweep.engine.loop import Step
+from resweep.engine.records import Floats
+
+InitialValue = Annotated[
+    float, Field(ge=-1e18, le=1e18, description="What an untried action is taken to be worth.")
+]
+Optimism = Annotated[
+    float,
+    Field(
+        ge=0,
+        le=1000,
+        description="Raise the initial value to this many times the best return seen; 0 for never.",
+    ),
+]
+
+_FAINT = 1e-30
+"""Under any real reward, but enough to prefer untried actions while nothing has paid."""
+_MARGIN = 1.2
+"""The initial value rises by this factor or not at all, since a rise may cost the whole table."""
+
+
+class Hope(NamedTuple):
+    value: Floats
+    """The initial value, as it stands."""
+    recent: Floats
+    """The rewards since the last termination, each discounted by its age."""
+    optimism: float
+    gamma: float
+
+
+def new_hope(initial_value: float, optimism: float, gamma: float) -> Hope:
+    first = _FAINT if optimism and not initial_value else initial_value
+    return Hope(np.full(1, first), np.zeros(1), optimism, gamma)
+
+
+@compiled
+def raise_hope(hope: Hope, step: Step) -> float:
+    """Raise the initial value if the latest rewards call for it. Returns by how much."""
+    recent = hope.gamma * hope.recent[0] + step.reward
+    hope.recent[0] = 0.0 if step.terminated else recent
+    wanted = hope.optimism * recent
+    if wanted <= max(_MARGIN * hope.value[0], 0.0):
+        return 0.0
+    rise, hope.value[0] = wanted - hope.value[0], wanted
+    return rise
+
+
+@compiled(checked=False)
+def lift(table: Floats, rise: float) -> None:
+    """Add the same to every value, as if all had started higher."""
+    if rise:
+        for place in range(len(table)):
+            table[place] += rise

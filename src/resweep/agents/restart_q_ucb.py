@@ -1,0 +1,184 @@
+"""RestartQ-UCB (Mao and others, 2021): optimistic Q-learning in stages, begun anew on a clock."""
+
+import math
+from typing import Literal, NamedTuple
+
+import numpy as np
+from pydantic import Field
+
+from resweep.agents.base import Agent, Gamma, Task
+from resweep.agents.parts.events import Events, new_events, report
+from resweep.agents.parts.optimism import Hope, Optimism, lift, new_hope, raise_hope
+from resweep.agents.parts.size import check_bytes
+from resweep.agents.parts.values import (
+    Values,
+    best_value,
+    greedy,
+    move_toward,
+    new_values,
+    pair_of,
+    sample_target,
+)
+from resweep.engine.compiler import compiled
+from resweep.engine.loop import Step
+from resweep.engine.random import Rng
+from resweep.engine.records import Floats, Ints, Records, record
+
+STAGE = record(length="f8", visits="i8", total="f8")
+NEVER = 2**62
+RESTART = 0
+
+
+class Restarter(NamedTuple):
+    values: Values
+    """Plain Q-learning on the same steps. It is what is evaluated, and never what acts."""
+    visits: Ints
+    """By pair, since the restart."""
+    upper: Values
+    """The optimistic Q. Its row h * n_states + s is state s at step h of an episode."""
+    stages: Records
+    """One for each entry of `upper`."""
+    reach: Floats
+    """By h: the steps left, as a share of those at step 0."""
+    hope: Hope
+    h: Ints
+    age: Ints
+    """Episodes or steps since the restart."""
+    events: Events
+    period: int
+    counts_episodes: bool
+    by_step: bool
+    n_states: int
+    horizon: int
+    """H."""
+    first_stage: int
+    bonus: float
+    gamma: float
+    monotone: bool
+
+
+@compiled
+def restart(memory: Restarter) -> None:
+    n_pairs = len(memory.visits)
+    for entry in range(len(memory.stages)):
+        stage = memory.stages[entry]
+        stage.length, stage.visits, stage.total = memory.first_stage, 0, 0.0
+        memory.upper.q[entry] = memory.hope.value[0] * memory.reach[entry // n_pairs]
+    for pair in range(n_pairs):
+        memory.visits[pair] = 0
+    memory.age[0] = 0
+
+
+@compiled
+def next_length(length: float, horizon: int) -> float:
+    """floor((1 + 1/H) length). Under H it is not rounded, or it would never grow."""
+    return length + (length // horizon if length >= horizon else length / horizon)
+
+
+@compiled
+def row_of(memory: Restarter, h: int, state: int) -> int:
+    return h * memory.n_states + state
+
+
+@compiled
+def learn_in_stages(memory: Restarter, step: Step) -> None:
+    upper, h = memory.upper, memory.h[0]
+    next_h = h + memory.by_step
+    ahead = 0.0
+    if not step.terminated and next_h < len(memory.reach):
+        ahead = best_value(upper, row_of(memory, next_h, step.next))
+    entry = pair_of(upper, row_of(memory, h, step.state), step.action)
+    stage = memory.stages[entry]
+    stage.visits += 1
+    stage.total += step.reward + memory.gamma * ahead
+    if stage.visits >= int(stage.length):
+        reward_scale = abs(memory.hope.value[0]) / memory.horizon
+        bound = stage.total / stage.visits + memory.bonus * reward_scale / math.sqrt(stage.visits)
+        upper.q[entry] = min(upper.q[entry], bound) if memory.monotone else bound
+        stage.length, stage.visits, stage.total = next_length(stage.length, memory.horizon), 0, 0.0
+    memory.h[0] = min(next_h, len(memory.reach) - 1)
+
+
+@compiled
+def learn(memory: Restarter, step: Step, rng: Rng) -> int:
+    lift(memory.upper.q, raise_hope(memory.hope, step))
+    learn_in_stages(memory, step)
+    memory.visits[step.pair] += 1
+    target = sample_target(memory.values, step, memory.hope.gamma)
+    move_toward(memory.values, step.pair, target, 1 / math.sqrt(memory.visits[step.pair]))
+    memory.age[0] += step.terminated or step.truncated or not memory.counts_episodes
+    if memory.age[0] >= memory.period:
+        restart(memory)
+        report(memory.events, step, RESTART)
+    return 1
+
+
+class RestartQUcb(Agent):
+    """Acts on upper bounds of the values, and forgets them at fixed intervals."""
+
+    period: int | None = Field(ge=1, le=10**9, description="Time between restarts; null for none.")
+    unit: Literal["episodes", "steps", "steps_per_pair"] = Field(
+        description="What the period counts. The last is steps, over states times actions."
+    )
+    by_step: bool = Field(
+        description="An undiscounted table for each step of the episode, or one table for all."
+    )
+    first_stage: int | None = Field(
+        ge=1, le=10**9, description="Visits in a pair's first stage; null for H."
+    )
+    bonus: float = Field(
+        ge=0, le=1e6, description="A stage of n visits adds bonus * (initial value / H) / sqrt(n)."
+    )
+    monotone: bool = Field(description="Whether a bound may only fall, until the next restart.")
+    gamma: Gamma
+    max_reward: float = Field(ge=0, le=1e12, description="The initial value is H times this.")
+    optimism: Optimism
+
+    event_names = ("restart",)
+    learn = staticmethod(learn)
+
+    def check(self, task: Task) -> None:
+        tables, pairs = task.horizon if self.by_step else 1, task.n_states * task.n_actions
+        check_bytes(
+            pairs * (16 + tables * (8 + STAGE.itemsize)),
+            f"restart_q_ucb's {tables:,} tables of {pairs:,} pairs",
+            "Set agent.by_step=false, or shorten env.horizon.",
+        )
+
+    def create(self, task: Task) -> Restarter:
+        pairs, tables = task.n_states * task.n_actions, task.horizon if self.by_step else 1
+        horizon = task.horizon
+        if not self.by_step and self.gamma < 1:
+            horizon = min(horizon, round(1 / (1 - self.gamma)))
+        per_unit = pairs if self.unit == "steps_per_pair" else 1
+        memory = Restarter(
+            values=new_values(task.n_states, task.n_actions),
+            visits=np.zeros(pairs, np.int64),
+            upper=new_values(tables * task.n_states, task.n_actions),
+            stages=np.zeros(tables * pairs, STAGE),
+            reach=np.arange(tables, 0, -1) / tables,
+            hope=new_hope(horizon * self.max_reward, self.optimism, self.gamma),
+            h=np.zeros(1, np.int64),
+            age=np.zeros(1, np.int64),
+            events=new_events(),
+            period=self.period * per_unit if self.period else NEVER,
+            counts_episodes=self.unit == "episodes",
+            by_step=self.by_step,
+            n_states=task.n_states,
+            horizon=horizon,
+            first_stage=self.first_stage or horizon,
+            bonus=self.bonus,
+            gamma=1.0 if self.by_step else self.gamma,
+            monotone=self.monotone,
+        )
+        memory.upper.q[:] = (memory.hope.value * memory.reach).repeat(pairs)
+        memory.stages["length"] = memory.first_stage
+        return memory
+
+    @staticmethod
+    def begin(memory: Restarter, state: int, rng: Rng) -> None:
+        memory.h[0] = 0
+
+    @staticmethod
+    def act(memory: Restarter, state: int, rng: Rng) -> int:
+        return greedy(memory.upper, row_of(memory, memory.h[0], state), rng)

@@ -1,5 +1,5 @@
 _target_: resweep.agents.optimistic_q.OptimisticQ
-alpha: ${env.suggests.alpha}
+alpha: 0.5
 epsilon: ${env.suggests.epsilon}
 gamma: ${env.suggests.gamma}
 initial_value: 0

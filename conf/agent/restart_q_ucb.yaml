@@ -2,7 +2,7 @@
 _target_: resweep.agents.restart_q_ucb.RestartQUcb
 period: 250
 unit: steps_per_pair
-by_step: false
+max_tables: 10
 first_stage: 1
 bonus: 0.25
 monotone: false

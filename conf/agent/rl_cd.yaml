@@ -2,6 +2,7 @@ _target_: resweep.agents.rl_cd.RlCd
 max_count: 10
 rho: 0.2
 omega: 0.5
+par: 0.3
 min_quality: -0.1
 max_models: 8
 epsilon: ${env.suggests.epsilon}

@@ -11,7 +11,7 @@ hydra:
 runs: 200
 agent_settings:
   restart_q_ucb: # the paper's; its bonus is 0.05 H / sqrt(n)
-    {unit: episodes, by_step: true, first_stage: null, bonus: 0.25, monotone: true, max_reward: 1, optimism: 0}
+    {unit: episodes, first_stage: null, bonus: 0.25, monotone: true, max_reward: 1, optimism: 0}
 figure:
   title: "Mao and others (2021): restarts on the combination lock"
   y: reward

@@ -14,15 +14,14 @@ from resweep.agents.parts.values import (
     Values,
     best_value,
     greedy,
-    move_toward,
     new_values,
     pair_of,
-    sample_target,
+    value_of,
 )
 from resweep.engine.compiler import compiled
 from resweep.engine.loop import Step
 from resweep.engine.random import Rng
-from resweep.engine.records import Floats, Ints, Records, record
+from resweep.engine.records import Ints, Records, record
 
 STAGE = record(length="f8", visits="i8", total="f8")
 NEVER = 2**62
@@ -30,18 +29,14 @@ RESTART = 0
 
 
 class Restarter(NamedTuple):
-    values: Values
-    """Plain Q-learning on the same steps. It is what is evaluated, and never what acts."""
-    visits: Ints
-    """By pair, since the restart."""
     upper: Values
     """The optimistic Q. Its row h * n_states + s is state s at step h of an episode."""
     stages: Records
     """One for each entry of `upper`."""
-    reach: Floats
-    """By h: the steps left, as a share of those at step 0."""
     hope: Hope
     h: Ints
+    last_h: Ints
+    """By state: the step at which it was last met. Evaluation reads that step's table."""
     age: Ints
     """Episodes or steps since the restart."""
     events: Events
@@ -53,19 +48,18 @@ class Restarter(NamedTuple):
     """H."""
     first_stage: int
     bonus: float
+    max_reward: float
     gamma: float
     monotone: bool
 
 
 @compiled
 def restart(memory: Restarter) -> None:
-    n_pairs = len(memory.visits)
+    n_pairs = memory.n_states * len(memory.upper.actions)
     for entry in range(len(memory.stages)):
         stage = memory.stages[entry]
         stage.length, stage.visits, stage.total = memory.first_stage, 0, 0.0
-        memory.upper.q[entry] = memory.hope.value[0] * memory.reach[entry // n_pairs]
-    for pair in range(n_pairs):
-        memory.visits[pair] = 0
+        memory.upper.q[entry] = memory.hope.value[0] - entry // n_pairs * memory.max_reward
     memory.age[0] = 0
 
 
@@ -85,7 +79,7 @@ def learn_in_stages(memory: Restarter, step: Step) -> None:
     upper, h = memory.upper, memory.h[0]
     next_h = h + memory.by_step
     ahead = 0.0
-    if not step.terminated and next_h < len(memory.reach):
+    if not step.terminated and next_h < memory.horizon:
         ahead = best_value(upper, row_of(memory, next_h, step.next))
     entry = pair_of(upper, row_of(memory, h, step.state), step.action)
     stage = memory.stages[entry]
@@ -96,16 +90,13 @@ def learn_in_stages(memory: Restarter, step: Step) -> None:
         bound = stage.total / stage.visits + memory.bonus * reward_scale / math.sqrt(stage.visits)
         upper.q[entry] = min(upper.q[entry], bound) if memory.monotone else bound
         stage.length, stage.visits, stage.total = next_length(stage.length, memory.horizon), 0, 0.0
-    memory.h[0] = min(next_h, len(memory.reach) - 1)
+    memory.last_h[step.state], memory.h[0] = h, min(next_h, memory.horizon - 1)
 
 
 @compiled
 def learn(memory: Restarter, step: Step, rng: Rng) -> int:
     lift(memory.upper.q, raise_hope(memory.hope, step))
     learn_in_stages(memory, step)
-    memory.visits[step.pair] += 1
-    target = sample_target(memory.values, step, memory.hope.gamma)
-    move_toward(memory.values, step.pair, target, 1 / math.sqrt(memory.visits[step.pair]))
     memory.age[0] += step.terminated or step.truncated or not memory.counts_episodes
     if memory.age[0] >= memory.period:
         restart(memory)
@@ -120,8 +111,10 @@ class RestartQUcb(Agent):
     unit: Literal["episodes", "steps", "steps_per_pair"] = Field(
         description="What the period counts. The last is steps, over states times actions."
     )
-    by_step: bool = Field(
-        description="An undiscounted table for each step of the episode, or one table for all."
+    max_tables: int = Field(
+        ge=1,
+        le=10**9,
+        description="A horizon up to this gets a table for each step; a longer one, a single table.",
     )
     first_stage: int | None = Field(
         ge=1, le=10**9, description="Visits in a pair's first stage; null for H."
@@ -137,48 +130,63 @@ class RestartQUcb(Agent):
     event_names = ("restart",)
     learn = staticmethod(learn)
 
+    def _tables(self, task: Task) -> int:
+        return task.horizon if task.horizon <= self.max_tables else 1
+
     def check(self, task: Task) -> None:
-        tables, pairs = task.horizon if self.by_step else 1, task.n_states * task.n_actions
+        tables, pairs = self._tables(task), task.n_states * task.n_actions
         check_bytes(
-            pairs * (16 + tables * (8 + STAGE.itemsize)),
+            tables * pairs * (8 + STAGE.itemsize),
             f"restart_q_ucb's {tables:,} tables of {pairs:,} pairs",
-            "Set agent.by_step=false, or shorten env.horizon.",
+            "With agent.max_tables=1 it keeps only one.",
         )
 
     def create(self, task: Task) -> Restarter:
-        pairs, tables = task.n_states * task.n_actions, task.horizon if self.by_step else 1
-        horizon = task.horizon
-        if not self.by_step and self.gamma < 1:
-            horizon = min(horizon, round(1 / (1 - self.gamma)))
+        pairs, tables = task.n_states * task.n_actions, self._tables(task)
+        horizon, by_step = task.horizon, tables == task.horizon
+        gamma = task.discount if by_step else self.gamma
+        if not by_step and gamma < 1:
+            horizon = min(horizon, round(1 / (1 - gamma)))
         per_unit = pairs if self.unit == "steps_per_pair" else 1
         memory = Restarter(
-            values=new_values(task.n_states, task.n_actions),
-            visits=np.zeros(pairs, np.int64),
             upper=new_values(tables * task.n_states, task.n_actions),
             stages=np.zeros(tables * pairs, STAGE),
-            reach=np.arange(tables, 0, -1) / tables,
-            hope=new_hope(horizon * self.max_reward, self.optimism, self.gamma),
+            hope=new_hope(horizon * self.max_reward, self.optimism, gamma),
             h=np.zeros(1, np.int64),
+            last_h=np.zeros(task.n_states, np.int64),
             age=np.zeros(1, np.int64),
             events=new_events(),
             period=self.period * per_unit if self.period else NEVER,
             counts_episodes=self.unit == "episodes",
-            by_step=self.by_step,
+            by_step=by_step,
             n_states=task.n_states,
             horizon=horizon,
             first_stage=self.first_stage or horizon,
             bonus=self.bonus,
-            gamma=1.0 if self.by_step else self.gamma,
+            max_reward=self.max_reward,
+            gamma=gamma,
             monotone=self.monotone,
         )
-        memory.upper.q[:] = (memory.hope.value * memory.reach).repeat(pairs)
+        memory.upper.q[:] = (memory.hope.value - np.arange(tables) * self.max_reward).repeat(pairs)
         memory.stages["length"] = memory.first_stage
         return memory
 
     @staticmethod
     def begin(memory: Restarter, state: int, rng: Rng) -> None:
         memory.h[0] = 0
+        if memory.by_step:  # no value reaches across episodes
+            memory.hope.recent[0] = 0.0
 
     @staticmethod
     def act(memory: Restarter, state: int, rng: Rng) -> int:
         return greedy(memory.upper, row_of(memory, memory.h[0], state), rng)
+
+    @staticmethod
+    def value(memory: Restarter, state: int, action: int) -> float:
+        return value_of(memory.upper, row_of(memory, memory.last_h[state], state), action)
+
+    def shown(self, memory: Restarter) -> Values:
+        """The values that are evaluated."""
+        rows = memory.last_h * memory.n_states + np.arange(memory.n_states)
+        table = memory.upper.q.reshape(-1, len(memory.upper.actions))
+        return memory.upper._replace(q=table[rows].ravel())

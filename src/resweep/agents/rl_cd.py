@@ -45,6 +45,7 @@ class Contexts(NamedTuple):
     max_count: int
     rho: float
     omega: float
+    par: float
     min_quality: float
     epsilon: float
     theta: float
@@ -64,7 +65,7 @@ def seen_by(memory: Contexts, k: int, step: Step) -> Step:
 
 @compiled(checked=False)
 def prediction_quality(memory: Contexts, step: Step, reward_range: float) -> float:
-    """e, from -1 to 1: how well a model foresaw a step, times its confidence."""
+    """e: how well a model foresaw a step, times its confidence."""
     index = head_of(memory.model, step.pair)
     confidence = min(memory.model.edges[index].tries / memory.max_count, 1.0)
     chance = squares = mean_reward = 0.0
@@ -78,7 +79,7 @@ def prediction_quality(memory: Contexts, step: Step, reward_range: float) -> flo
     e_t = 2 * chance - squares  # 1 - the sum over k of ([k = s'] - T(k))^2
     miss = (step.reward - mean_reward) / reward_range if reward_range else 0.0
     e_r = max(1 - 2 * miss**2, -1.0)
-    return confidence * (memory.omega * e_r + (1 - memory.omega) * e_t)
+    return confidence * (memory.omega * e_r + (1 - memory.omega) * e_t - memory.par)
 
 
 @compiled
@@ -133,8 +134,11 @@ class RlCd(Agent):
     max_count: int = Field(ge=1, le=10**9, description="M: a pair's count is capped at this.")
     rho: float = Field(gt=0, le=1, description="Step size of a model's quality.")
     omega: float = Field(ge=0, le=1, description="The weight of rewards against transitions in it.")
+    par: float = Field(
+        ge=0, lt=1, description="Taken off each prediction's score, from -1 to 1; the paper has 0."
+    )
     min_quality: float = Field(
-        ge=-1, le=0, description="With every model under this, it starts a new one, at 0."
+        ge=-2, le=0, description="With every model under this, it starts a new one, at 0."
     )
     max_models: int = Field(ge=1, le=1000, description="Beyond it, the longest unused is replaced.")
     epsilon: Epsilon
@@ -179,6 +183,7 @@ class RlCd(Agent):
             max_count=self.max_count,
             rho=self.rho,
             omega=self.omega,
+            par=self.par,
             min_quality=self.min_quality,
             epsilon=self.epsilon,
             theta=self.theta,

@@ -13,6 +13,9 @@ figures:
   - sutton_8_4
   - sutton_8_5
   - sutton_example_8_4
+  - mao_2021
+  - loca_2020
+  - loca_2022
 
 # What `resweep assumptions` tests: these figures' claims, under each variant in turn.
 assumptions:

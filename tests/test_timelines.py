@@ -5,7 +5,7 @@ import numpy as np
 import polars as pl
 import pytest
 from gymnasium.utils.env_checker import check_env
-from helpers import EXAMPLES, maze
+from helpers import maze
 
 import resweep
 import resweep.gym
@@ -232,7 +232,7 @@ def test_the_share_of_episodes_that_end_at_each_goal(run, mode):
 
 
 def test_locas_world_in_yaml_has_its_optimal_returns(run):
-    results = run(str(EXAMPLES / "loca.yaml"), "runs=1", "agent=dyna_q")
+    results = run("env=loca", "change=loca_phases", "runs=1", "agent=dyna_q")
     optima = results.scores["optimal_return"].to_list()
     assert optima == pytest.approx([2.5966, 1.2954, 1.2954], abs=5e-5)
 

@@ -4,8 +4,12 @@ period: 250
 unit: steps_per_pair
 max_tables: 10
 first_stage: 1
-bonus: 0.25
+bonus: 0.1
 monotone: false
 gamma: ${env.suggests.gamma}
 max_reward: 0
-optimism: 1.5
+optimism: 1.2
+_search_:
+  period: [10, 50, 250, never]
+  bonus: [0, 0.1, 0.5]
+  optimism: [0.5, 1, 1.5]

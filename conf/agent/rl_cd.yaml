@@ -1,8 +1,8 @@
 _target_: resweep.agents.rl_cd.RlCd
 max_count: 10
-rho: 0.2
+rho: 0.1
 omega: 0.5
-par: 0.3
+par: 0.5
 min_quality: -0.1
 max_models: 8
 epsilon: ${env.suggests.epsilon}
@@ -11,3 +11,8 @@ theta: 1.0e-4
 planning_steps: ${env.suggests.planning_steps}
 initial_value: 0
 optimism: 1
+_search_:
+  max_count: [2, 5, 20]
+  rho: [0.1, 0.3]
+  par: [0.3, 0.6]
+  optimism: [0, 1, 2]

@@ -1,7 +1,7 @@
 """RestartQ-UCB (Mao and others, 2021): optimistic Q-learning in stages, begun anew on a clock."""
 
 import math
-from typing import Literal, NamedTuple
+from typing import Annotated, Literal, NamedTuple
 
 import numpy as np
 from pydantic import Field
@@ -99,7 +99,6 @@ def learn(memory: Restarter, step: Step, rng: Rng) -> int:
     learn_in_stages(memory, step)
     memory.age[0] += step.terminated or step.truncated or not memory.counts_episodes
     if memory.age[0] >= memory.period:
-        restart(memory)
         report(memory.events, step, RESTART)
     return 1
 
@@ -107,14 +106,16 @@ def learn(memory: Restarter, step: Step, rng: Rng) -> int:
 class RestartQUcb(Agent):
     """Acts on upper bounds of the values, and forgets them at fixed intervals."""
 
-    period: int | None = Field(ge=1, le=10**9, description="Time between restarts; null for none.")
+    period: Annotated[int, Field(ge=1, le=10**9)] | Literal["never"] = Field(
+        description="The time between restarts."
+    )
     unit: Literal["episodes", "steps", "steps_per_pair"] = Field(
         description="What the period counts. The last is steps, over states times actions."
     )
     max_tables: int = Field(
         ge=1,
         le=10**9,
-        description="A horizon up to this gets a table for each step; a longer one, a single table.",
+        description="A horizon up to this gets a table for each step; a longer one, just one.",
     )
     first_stage: int | None = Field(
         ge=1, le=10**9, description="Visits in a pair's first stage; null for H."
@@ -156,7 +157,7 @@ class RestartQUcb(Agent):
             last_h=np.zeros(task.n_states, np.int64),
             age=np.zeros(1, np.int64),
             events=new_events(),
-            period=self.period * per_unit if self.period else NEVER,
+            period=NEVER if self.period == "never" else self.period * per_unit,
             counts_episodes=self.unit == "episodes",
             by_step=by_step,
             n_states=task.n_states,
@@ -179,6 +180,8 @@ class RestartQUcb(Agent):
 
     @staticmethod
     def act(memory: Restarter, state: int, rng: Rng) -> int:
+        if memory.age[0] >= memory.period:  # only now, so that what it had learned is evaluated
+            restart(memory)
         return greedy(memory.upper, row_of(memory, memory.h[0], state), rng)
 
     @staticmethod

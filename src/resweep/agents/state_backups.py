@@ -112,7 +112,8 @@ class StateBackups(Agent):
 
     def check(self, task: Task) -> None:
         what = f"the model of {task.n_states:,} states"
-        check_bytes(model_bytes(self._modelled(task)), what, "Use a smaller world.")
+        remedy = "Use a smaller world" + ", or agent.model_steps=1" * (self.model_steps > 1) + "."
+        check_bytes(model_bytes(self._modelled(task)), what, remedy)
 
     def _modelled(self, task: Task) -> Task:
         """The task, with room for every outcome that the model can come to hold."""

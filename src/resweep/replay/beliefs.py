@@ -53,7 +53,7 @@ class Beliefs(NamedTuple):
 def read_beliefs(run: Run, t: int, eval_return: float, earlier_q: Floats | None) -> Beliefs:
     world, stay = run.world, run.leg.stays[run.clock[0].stay]
     view = view_of(run, world)
-    model, queue, q = find(run.agent.shown(run.memory), Model), find(run.memory, Queue), q_of(run)
+    model, queue, q = find(run.agent.shown(run.memory), Model), find(_own(run), Queue), q_of(run)
 
     def expected(pair: Any, value: float = np.nan) -> Move:
         state, action = divmod(int(pair), world.n_actions)
@@ -83,8 +83,14 @@ def view_of(run: Run, world: World) -> View:
     return pictured(world, like=run.cell.worlds.courses[0].world(0))
 
 
+def _own(run: Run) -> Any:
+    """The memory or, if it has several tables in one, the part that the agent shows."""
+    values, n_pairs = find(run.memory, Values), run.task.n_states * run.task.n_actions
+    return run.memory if values is None or len(values.q) == n_pairs else run.agent.shown(run.memory)
+
+
 def q_of(run: Run) -> Floats | None:
-    values = find(run.memory, Values)
+    values = find(_own(run), Values)
     return None if values is None else values.q.copy()
 
 

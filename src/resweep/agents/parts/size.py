@@ -1,7 +1,9 @@
 """Refusing tables that would not fit in memory."""
 
+import numpy as np
+
 from resweep.agents.base import Task
-from resweep.agents.parts.model import EDGE
+from resweep.agents.parts.model import new_model
 from resweep.errors import UserError
 
 MAX_BYTES = 2_000_000_000
@@ -10,8 +12,9 @@ MAX_BYTES = 2_000_000_000
 
 def model_bytes(task: Task) -> int:
     """Of a model that counts outcomes, with its values."""
-    pairs = task.n_states * task.n_actions
-    return EDGE.itemsize * (pairs + task.n_outcomes) + 12 * pairs
+    pairs, small = task.n_states * task.n_actions, new_model(Task(1, 1, 8, True), 1.0, "counts")
+    sizes = (np.asarray(each).itemsize for each in small if np.shape(each) == small.edges.shape)
+    return sum(sizes) * (pairs + task.n_outcomes) + 12 * pairs
 
 
 def check_bytes(size: int, what: str, remedy: str) -> None:

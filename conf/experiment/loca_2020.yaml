@@ -28,7 +28,7 @@ agent_settings:
   sarsa_lambda: {alpha: 0.05, trace_decay: 0.95}
   optimistic_q: {alpha: 0.2}
 figure:
-  title: "LoCA (van Seijen and others, 2020): the share of greedy episodes that end at the better goal"
+  title: "LoCA (2020): how soon each agent turns to the better goal"
   y: goal_B
   since: 0
 claims:

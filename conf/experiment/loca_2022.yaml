@@ -13,7 +13,7 @@ runs: 10
 agent_settings:
   sarsa_lambda: {alpha: 0.03, trace_decay: 0.95}
 figure:
-  title: "LoCA (Wan and others, 2022): only backups at random states adapt in the second phase"
+  title: "LoCA (2022): only backups at random states adapt from afar"
   since: -100000
 claims:
   - claim: at the end of the first phase, both one-step models have 0.95 of the optimum or more

@@ -15,6 +15,7 @@ from resweep.cli import main
 SWAP = "{name:swap_actions,actions:[0,1]}"
 SWITCH = "change=switch", f"change.among=[none,{SWAP}]"
 DRIFT = "change=drift", f"change.to={SWAP}"
+SMALL = "{name:move_walls,map:S.G}"
 ARMS = kit.World.from_outcomes([[[(1.0, 0, 1.0, True)], [(1.0, 0, 0.0, True)]]], 0, 1)
 """Action 0 pays 1, until the two are swapped."""
 
@@ -293,7 +294,7 @@ def test_a_schedule_of_ones_own_is_checked(moves, message):
         ((*SWITCH, "change.hazard=1.5"), "change.hazard: 1.5 is not allowed"),
         ((*SWITCH, "change.hazard=0.1", "change.every=3"), "change.hazard, not both"),
         (SWITCH, "give change.every or change.hazard"),
-        (("change=switch", "change.among=[]", "change.every=3"), "change.among"),
+        (("change=switch", "change.among=[]", "change.every=3"), "change.among: list 1 to 1,000"),
         (("change=switch", "change.every=3"), "change.among"),
         (("change=drift",), "change.to"),
         ((*DRIFT, "change.period=9"), "change.period does nothing"),
@@ -303,6 +304,13 @@ def test_a_schedule_of_ones_own_is_checked(moves, message):
         ((*SWITCH, "change.hazard=0.5", "schedule.after=100000000000"), "change.hazard"),
         ((*SWITCH, "change.every=1", "schedule.after=1000000"), "changes in all"),
         (("change=[wander,wander]",), "only one wander"),
+        ((*SWITCH, "change.every=3", f"change.among=[none,{SMALL}]"), "^change.among.1.map is 1"),
+        (("change=drift", f"change.to={{name:drift,to:{SMALL}}}"), "^change.to.to.map is 1"),
+        (("change=drift", "change.to={name:reconfigure,env:{slip:2}}"), "^change.to: .*env.slip"),
+        (
+            ("change=[failure,{name:wander,every:1}]", "schedule.after=100000000000"),
+            "Raise change.changes.1.every",
+        ),
     ],
 )
 def test_bad_timelines_are_refused_before_any_work(lines, message):
@@ -360,3 +368,17 @@ def test_a_moving_world_is_replayed_and_checked(lines, said, capsys):
     assert main(["replay", "out", "--run", "1", "--out", "seen"]) == 0
     assert said in capsys.readouterr().out
     assert resweep.check(*lines)
+
+
+def test_a_timeline_is_suggested_only_where_its_changes_fit():
+    with pytest.raises(UserError, match="These changes fit: .*drift.*switch") as refused:
+        api.plan("env=dyna_maze", "change=broken_action")
+    assert "lock_" not in str(refused.value)
+    with pytest.raises(UserError, match="These changes fit: .*lock_abrupt, lock_gradual"):
+        api.plan("env=lock", "change=broken_action")
+
+
+def test_a_caption_explains_the_drifts_strip():
+    for lines, is_said in (DRIFT, True), ((*SWITCH, "change.every=2"), False):
+        panels = arms(*lines, *schedule(1, 6)).panels()
+        assert ("the drift's weight" in panels.notes(panels.points)[-1]) == is_said

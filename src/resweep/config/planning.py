@@ -224,8 +224,16 @@ def _fitting(composer: Composer, env: Env) -> list[str]:
         configs = {
             n: composer.merge({"change": n})[0]["change"] for n in composer.options("change")
         }
-        return [
-            name
+        fitting = {
+            name: config
             for name, config in configs.items()
             if "_target_" in config and class_of(config, Alteration, "change").fits(env)
-        ]
+        }
+    misfits = [name for name in configs if name not in fitting]
+    return [name for name, config in fitting.items() if not _leads_to(config, misfits)]
+
+
+def _leads_to(timeline: Config, names: list[str]) -> bool:
+    """Whether one of its worlds is made by a change of these names."""
+    among = timeline["among"] if isinstance(timeline.get("among"), list) else []
+    return any(each in names for each in [*among, timeline.get("to")])

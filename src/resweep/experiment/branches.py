@@ -1,6 +1,8 @@
 """A phase's changes as a tree: they apply in order, and a timeline branches into its worlds."""
 
+import re
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from itertools import islice, takewhile
 from traceback import walk_tb
 from typing import NamedTuple
@@ -31,7 +33,8 @@ class Branch(NamedTuple):
     def levels(self, length: int, rng: np.random.Generator) -> tuple[Ints, Ints]:
         """The times at which it moves, from 0, and the level that each move takes it to."""
         timeline, name = self.timeline, f"{self.key}: {self.timeline.class_name()}.moves"
-        moves = timeline.moves(length, rng) if length else ()
+        with standing_at(self.key):
+            moves = timeline.moves(length, rng) if length else ()
         try:
             if not isinstance(moves, np.ndarray):
                 moves = list(islice(takewhile(lambda m: m[0] <= length, moves), MAX_MOVES + 1))
@@ -65,6 +68,18 @@ class Branch(NamedTuple):
 
 
 Changes = tuple[Change | Branch, ...]
+
+
+@contextmanager
+def standing_at(key: str) -> Iterator[None]:
+    """A change's messages call its keys `change.x`. This gives them their place in the config."""
+    try:
+        yield
+    except UserError as error:
+        if key in str(error):  # a change further in has been named
+            raise
+        text, count = re.subn(r"\bchange(?=\.\w)", key, str(error))
+        raise UserError(text if count else f"{key}: {text}") from None
 
 
 def _in_moves(error: BaseException) -> bool:

@@ -13,7 +13,7 @@ from resweep.engine.records import Floats, Ints, Records
 from resweep.engine.stays import NEVER, STAY
 from resweep.engine.tables import Mixture, Share, weighted_mean
 from resweep.errors import UserError
-from resweep.experiment.branches import Branch, Changes, in_words, walk
+from resweep.experiment.branches import Branch, Changes, in_words, standing_at, walk
 from resweep.experiment.stage import stage_of
 from resweep.worlds.base import Change, Env, Recipe
 from resweep.worlds.timelines import Gradual, Wander
@@ -201,7 +201,9 @@ class Course:
         self, parts: list[_Part], branch: Branch, place: int, levels: dict[str, int]
     ) -> list[_Part]:
         key = f"{branch.key}.{list(branch.timeline.changes())[place]}".rstrip(".")
-        return self._mixed([each._replace(key=key) for each in parts], branch.among[place], levels)
+        parts = [each._replace(key=key) for each in parts]
+        with standing_at(key):
+            return self._mixed(parts, branch.among[place], levels)
 
     def _changed(self, part: _Part, change: Change) -> _Part:
         key = part.recipe.key, id(change)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from resweep.engine.records import Floats, Ints
 from resweep.errors import UserError
@@ -13,6 +13,7 @@ from resweep.worlds.base import Alteration
 MAX_MOVES = 2_000_000
 """In one phase of one run."""
 MAX_LEVELS = 10_000
+MAX_AMONG = 1000
 LONGEST = 10**12
 
 Moves = Iterable[tuple[int, float]] | Floats
@@ -51,12 +52,17 @@ class Jumps(Timeline):
     """Its places are those in `among`, counted from 0."""
 
     among: list[Any] = Field(
-        min_length=1,
-        max_length=1000,
-        description="Changes to the original world, each written as a phase's is.",
+        description="Changes to the original world, each written as a phase's is."
     )
 
     is_sudden = True
+
+    @field_validator("among")
+    @classmethod
+    def _lists_some(cls, among: list[Any]) -> list[Any]:
+        if not 0 < len(among) <= MAX_AMONG:
+            raise ValueError(f"list 1 to {MAX_AMONG:,} changes, not {len(among):,}")
+        return among
 
     def changes(self) -> dict[str, Any]:
         return {f"among.{place}": change for place, change in enumerate(self.among)}
@@ -137,7 +143,7 @@ class Drift(Gradual):
             period = self.period or length
             rising = np.arccos(1 - 2 * halfway) / (2 * np.pi) * period
             cycle = np.unique([np.ceil(rising), np.floor(period - rising) + 1])
-            check_moves(len(cycle) * length / period, "change.period or lower change.levels")
+            check_moves(len(cycle) * length / period, "Raise change.period, lower change.levels")
             times = (np.arange(0, length, period)[:, None] + cycle).ravel()
             return np.column_stack([times, (1 - np.cos(2 * np.pi * times / period)) / 2])
         times = _regular(self.every or max(length // self.levels**2, 1), length)
@@ -161,12 +167,12 @@ def check_moves(count: float, remedy: str) -> None:
     if count > MAX_MOVES:
         raise UserError(
             f"the world would change {count:,.0f} times in one phase; the limit is {MAX_MOVES:,}. "
-            f"Raise {remedy}, or shorten the phase."
+            f"{remedy}, or shorten the phase."
         )
 
 
 def _regular(every: int, length: int) -> Ints:
-    check_moves(length // every, "change.every")
+    check_moves(length // every, "Raise change.every")
     return np.arange(every, length, every)
 
 
@@ -174,7 +180,7 @@ def _by_chance(hazard: float | None, length: int, rng: np.random.Generator) -> I
     """A longer phase begins with the same times."""
     times = np.zeros(1, np.int64)
     if hazard:
-        check_moves(hazard * length, "the time between jumps, with a lower change.hazard")
+        check_moves(hazard * length, "Lower change.hazard")
         while times[-1] < length:
             gaps = np.minimum(rng.geometric(hazard, int(1.1 * hazard * length) + 8), length)
             times = np.concatenate([times, times[-1] + gaps.cumsum()])

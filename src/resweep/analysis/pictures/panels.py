@@ -86,10 +86,11 @@ class Panels(NamedTuple):
             where = "" if all(over) else "where changes are many, "
             span = kinds.pop() if len(kinds) == 1 else "a window of time"
             notes.append(f"{where}each point is a mean over {span}")
-        runs = self.strips.filter(col("setting").is_in(points["setting"].unique().to_list()))["run"]
-        if len(runs):
-            several = f", in {runs.n_unique()} runs where they differ" * (runs.n_unique() > 1)
-            notes.append(f"strip: the world in force{several}")
+        shown = self.strips.filter(col("setting").is_in(points["setting"].unique().to_list()))
+        if runs := shown["run"].n_unique():
+            drift = " and, in dark grey, the drift's weight" * (strips.DRIFT in shown["fill"])
+            several = f", in {runs} runs where they differ" * (runs > 1)
+            notes.append(f"strip: the world in force{drift}{several}")
         return notes
 
 

@@ -11,7 +11,9 @@ from helpers import TINY
 from resweep.cli import main
 from resweep.config.completion import candidates
 
-COLUMNS = "run phase t episodes steps reward backups eval_return optimal_return"
+COLUMNS = (
+    "run phase t episodes steps reward backups eval_return optimal_return online_regret world drift"
+)
 FILES = {
     "curves.parquet",
     "summary.csv",

@@ -9,14 +9,13 @@ from resweep.agents.base import Task
 from resweep.agents.parts import find
 from resweep.agents.parts.detector import BYTES_FOR_A_PAIR, Detector, detect, new_detector
 from resweep.agents.parts.events import Events, new_events, report
+from resweep.agents.parts.size import check_bytes
 from resweep.agents.wrapper import Wrapper
 from resweep.engine.compiler import compiled
 from resweep.engine.loop import Hooks, Step
 from resweep.engine.random import Rng, bits
 from resweep.engine.records import Ints
-from resweep.errors import UserError
 
-MAX_BYTES = 2 * 10**9
 RUNNING, ALARMED, RESTARTED = range(3)
 
 
@@ -39,11 +38,8 @@ class DetectRestart(Wrapper):
     reacts_to_events = True
 
     def check(self, task: Task) -> None:
-        if (size := BYTES_FOR_A_PAIR * task.n_states * task.n_actions) > MAX_BYTES:
-            raise UserError(
-                f"detect_restart's detectors would take {size / 1e9:.1f} GB in this world; "
-                f"the limit is {MAX_BYTES / 1e9:.0f} GB."
-            )
+        size = BYTES_FOR_A_PAIR * task.n_states * task.n_actions
+        check_bytes(size, "detect_restart's detectors", "Use a smaller world.")
         super().check(task)
 
     def first_memory(self, task: Task, rng: Rng) -> Watched:

@@ -38,6 +38,8 @@ _MARKS = {
     "replay.txt": rb"\A[^\n]*: every row matches the stored one\.\n",
 }
 """What is found in the two ends of each file."""
+_NEW_PICTURES = ("online_regret", "aligned")
+"""Those that format version 1 does not have."""
 _END = 65_536
 _UNREADABLE = (OSError, ValueError, LookupError, TypeError, AttributeError)
 
@@ -56,7 +58,8 @@ def _outputs(folder: Path) -> Iterator[tuple[Kind, list[Path]]]:
         yield "results", [folder / MANIFEST, *_vouched(folder / MANIFEST, names)]
         report, curves = folder / "report.html", folder / "curves.pdf"
         if _marked(report) and _marked(curves) and _seconds(curves, report) < DRAWING:
-            drawn = [report.name, *_pictures("curves", "ranking")]  # maybe later, by `report`
+            new = _NEW_PICTURES * ("changes.parquet" in names)
+            drawn = [report.name, *_pictures("curves", "ranking", *new)]  # maybe later, by `report`
             yield "results", _vouched(report, drawn)
     elif _marked(claims := folder / "claims.csv"):
         firsts = [line.partition(b",")[0] for line in claims.read_bytes().splitlines()]
@@ -80,12 +83,14 @@ def _results(file: Path) -> list[str]:
             return []
         settings, tuned = manifest["settings"], manifest["command"].startswith("resweep tune ")
         names = ["curves.parquet", "runs.parquet", "summary.csv"]
+        is_new = manifest["format_version"] > 1
+        names += ["changes.parquet", "events.parquet"] * is_new
         if len(manifest["cells"]) > 1:
             names += ["ranking.csv", "comparisons.csv"]
         if settings["claims"] or (tuned and settings["tune"]["recheck"]):
             names += ["claims.csv"]
         if settings["plot"]:
-            names += ["report.html", *_pictures("curves", "ranking")]
+            names += ["report.html", *_pictures("curves", "ranking", *_NEW_PICTURES * is_new)]
         if tuned:
             names += ["tuning.csv", *_pictures("sensitivity")]
             names += ["tuned.yaml"] * _names_the_winners(file.parent / "tuned.yaml", manifest)

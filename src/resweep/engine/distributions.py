@@ -2,19 +2,51 @@
 
 import math
 
+import numpy as np
+
 from resweep.engine.compiler import compiled
-from resweep.engine.random import Rng, uniform
+from resweep.engine.random import Rng, bits, uniform
 from resweep.engine.records import Floats
+
+_TAIL, _LAYER_AREA = 3.6541528853610088, 0.004928673233974655
+"""Where the normal's tail begins, if 256 layers of this area are to cover exp(-x * x / 2)."""
+
+
+def _layer_widths() -> Floats:
+    """From the bottom up. The bottom layer is widened by as much as the tail holds."""
+    widths = [_LAYER_AREA / math.exp(-_TAIL * _TAIL / 2), _TAIL]
+    while len(widths) < 256:
+        height = math.exp(-widths[-1] * widths[-1] / 2) + _LAYER_AREA / widths[-1]
+        widths.append(math.sqrt(-2 * math.log(height)))
+    return np.array([*widths, 0.0])
+
+
+_WIDTHS = _layer_widths()
+_HEIGHTS = np.array([math.exp(-width * width / 2) for width in _WIDTHS])
+
+
+@compiled(checked=False)
+def normal(rng: Rng, mean: float = 0.0, sd: float = 1.0) -> float:
+    """By Marsaglia and Tsang's ziggurat: a point in a random layer, kept if under the curve."""
+    while True:
+        drawn = bits(rng)
+        layer = int(drawn & np.uint64(255))
+        x = (int(drawn >> np.uint64(11)) * 2.0**-52 - 1) * float(_WIDTHS[layer])
+        if abs(x) < _WIDTHS[layer + 1]:
+            return mean + sd * x
+        if layer == 0:
+            return mean + sd * math.copysign(_in_tail(rng), x)
+        height = _HEIGHTS[layer] + uniform(rng) * (_HEIGHTS[layer + 1] - _HEIGHTS[layer])
+        if height < math.exp(-x * x / 2):
+            return mean + sd * x
 
 
 @compiled
-def normal(rng: Rng, mean: float = 0.0, sd: float = 1.0) -> float:
-    """By Marsaglia's polar method."""
+def _in_tail(rng: Rng) -> float:
     while True:
-        x, y = 2 * uniform(rng) - 1, 2 * uniform(rng) - 1
-        square = x * x + y * y
-        if 0 < square < 1:
-            return mean + sd * x * math.sqrt(-2 * math.log(square) / square)
+        beyond = -math.log(1 - uniform(rng)) / _TAIL
+        if beyond * beyond < -2 * math.log(1 - uniform(rng)):
+            return _TAIL + beyond
 
 
 @compiled

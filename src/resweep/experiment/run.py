@@ -10,6 +10,7 @@ import numpy as np
 
 from resweep.agents.base import Agent, Notice
 from resweep.agents.parts import with_parts
+from resweep.agents.parts.counts import Counts
 from resweep.agents.parts.model import Model
 from resweep.agents.parts.values import UNROLL
 from resweep.engine.callbacks import Callback, CallbackError, callback
@@ -222,6 +223,7 @@ class Run:
         self.task = task_in(table, new, old, is_mixed=len(stages) > 1)
         if self.task != old:
             self.memory = with_parts(self.memory, Model, lambda m: m.refitted(old, self.task))
+            self.memory = with_parts(self.memory, Counts, lambda c: c.refitted(self.task))
         if by_jump and self.agent.is_told:
             standing = None if clock.state == BETWEEN_EPISODES else int(clock.state)
             starts = tuple(table.starts["state"].tolist())

@@ -1,0 +1,12 @@
+_target_: resweep.agents.ucbvi.Ucbvi
+bonus: 0.1
+value_bonus: 0.1
+form: practical
+decay: 1
+window: null
+reward_range: null
+hope: 30
+gamma: ${env.suggests.gamma}
+stages: 50
+replan: auto
+budget: 300

@@ -1,0 +1,14 @@
+_target_: resweep.agents.ucrl2.Ucrl2
+confidence: 0.03
+delta: 0.05
+widening: 0
+radii: jaksch
+successors: seen
+decay: 1
+window: null
+reward_range: null
+hope: 30
+gamma: ${env.suggests.gamma}
+stages: 50
+replan: auto
+budget: 300

@@ -1,0 +1,58 @@
+"""The size of a world's rewards, given or learned. Bonuses and priors are measured in it."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from resweep.agents.parts.counts import Counts
+from resweep.engine.compiler import compiled
+from resweep.engine.records import Floats
+
+_ALIKE = 1e-9
+"""Rewards that differ by less than this share of their size differ only by rounding."""
+
+
+class Scale(NamedTuple):
+    unit: Floats
+    """The width of the range that rewards are taken to lie in."""
+    top: Floats
+    """The top of that range, in units."""
+    is_given: bool
+    hope: float
+
+
+def new_scale(given: tuple[float, float] | None, hope: float) -> Scale:
+    low, high = given or (0.0, 1.0)
+    return Scale(np.array([high - low]), np.array([high / (high - low)]), bool(given), hope)
+
+
+@compiled(checked=False)
+def measure(scale: Scale, counts: Counts, span: float) -> None:
+    """Let the range run from the average pair's reward to the best pair's, or cover the noise.
+
+    A reward that ends the episode is paid once, so it is spread over `span` steps. Untried pairs
+    may pay more than any so far, so the range is stretched by `hope` times their share.
+    """
+    if scale.is_given:
+        return
+    best, total, tried, squares, repeats = -math.inf, 0.0, 0, 0.0, 0.0
+    for pair in range(len(counts.pairs)):
+        own = counts.pairs[pair]
+        if own.tries:
+            rate = own.mean / (1 + (span - 1) * own.endings / own.tries)
+            best, total, tried = max(best, rate), total + rate, tried + 1
+            squares, repeats = squares + own.squares, repeats + own.tries
+    low = total / max(tried, 1)
+    width = max(best - low, math.sqrt(squares / repeats)) if tried else 0.0
+    if width <= _ALIKE * abs(low):
+        width = abs(low) if low else 1.0
+    scale.unit[0] = width * (1 + scale.hope * (1 - tried / len(counts.pairs)))
+    scale.top[0] = low / scale.unit[0] + 1
+
+
+@compiled(checked=False)
+def mean_reward(scale: Scale, counts: Counts, pair: int) -> float:
+    """A pair's mean reward in units; the bottom of the range if it is untried."""
+    own = counts.pairs[pair]
+    return own.mean / scale.unit[0] if own.tries else scale.top[0] - 1

@@ -2,12 +2,13 @@ _target_: resweep.agents.psrl.Psrl
 transition_prior: 1
 reward_prior: 1
 prior_mean: 1
-variance: learned
+reward_model: normal_gamma
 decay: 1
 window: null
 reward_range: null
-hope: 30
+hope: 200
 gamma: ${env.suggests.gamma}
 stages: 50
 replan: auto
 budget: 300
+last_move: true

@@ -5,8 +5,9 @@ form: practical
 decay: 1
 window: null
 reward_range: null
-hope: 30
+hope: 200
 gamma: ${env.suggests.gamma}
 stages: 50
 replan: auto
 budget: 300
+last_move: true

@@ -7,8 +7,9 @@ successors: seen
 decay: 1
 window: null
 reward_range: null
-hope: 30
+hope: 200
 gamma: ${env.suggests.gamma}
 stages: 50
 replan: auto
 budget: 300
+last_move: true

@@ -1,7 +1,7 @@
 """Posterior sampling (Osband, Russo and Van Roy, 2013): draw a world, and act as if it were so."""
 
 import math
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 import numpy as np
 from pydantic import Field
@@ -11,13 +11,16 @@ from resweep.agents.parts.planner import Planner, PlanningAgent, actor
 from resweep.agents.parts.planning import Ahead, expected
 from resweep.agents.parts.scale import mean_reward
 from resweep.engine.compiler import compiled
-from resweep.engine.distributions import gamma, normal
+from resweep.engine.distributions import beta, gamma, normal
 from resweep.engine.random import Rng, below
 from resweep.engine.records import Floats, Records, record
 
 EXACT_UP_TO = 16
 """In a world of more states, a draw puts the prior's share on only `FEW`, chosen at random."""
 FEW = 4
+
+RewardModel = Literal["normal_gamma", "normal", "beta"]
+NORMAL_GAMMA, NORMAL, BETA = range(3)
 
 _GUESS = record(prob="f8", next="u4")
 
@@ -30,18 +33,21 @@ class Posterior(NamedTuple):
     transition_prior: float
     reward_prior: float
     prior_mean: float
-    learns_variance: bool
+    reward_model: int
 
 
 @compiled(checked=False)
 def draw_reward(memory: Planner, pair: int, rng: Rng) -> float:
-    """From a normal-gamma posterior, or from a normal one if the variance is taken to be 1."""
+    """From the posterior of the pair's mean reward, in the scale's units."""
     own, seen, unit = memory.own, memory.counts.pairs[pair], memory.scale.unit[0]
-    n, weight = seen.tries, own.reward_prior
-    prior_mean = memory.scale.top[0] - 1 + own.prior_mean
-    gap = mean_reward(memory.scale, memory.counts, pair) - prior_mean
-    precision = 1.0
-    if own.learns_variance:
+    n, weight, low = seen.tries, own.reward_prior, memory.scale.top[0] - 1
+    mean = mean_reward(memory.scale, memory.counts, pair)
+    if own.reward_model == BETA:
+        wins = n * min(max(mean - low, 0.0), 1.0)
+        return low + beta(rng, weight + wins, weight + (n - wins))
+    prior_mean, precision = low + own.prior_mean, 1.0
+    gap = mean - prior_mean
+    if own.reward_model == NORMAL_GAMMA:
         rate = weight + (seen.squares / unit / unit + weight * n * gap * gap / (weight + n)) / 2
         precision = gamma(rng, 1 + n / 2, 1 / rate)
     return normal(rng, prior_mean + gap * n / (weight + n), 1 / math.sqrt((weight + n) * precision))
@@ -96,8 +102,8 @@ class Psrl(PlanningAgent):
     prior_mean: float = Field(
         ge=-1e6, le=1e6, description="Its mean: 0 is the bottom of the reward range, and 1 the top."
     )
-    variance: Literal["learned", "unit"] = Field(
-        description="Of rewards: a normal-gamma prior, or the square of the range's width."
+    reward_model: RewardModel = Field(
+        description="Normal with a learned variance, normal with a variance of 1, or coin flips."
     )
 
     act = staticmethod(actor(imagine, backup))
@@ -111,5 +117,5 @@ class Psrl(PlanningAgent):
             transition_prior=self.transition_prior,
             reward_prior=self.reward_prior,
             prior_mean=self.prior_mean,
-            learns_variance=self.variance == "learned",
+            reward_model=get_args(RewardModel).index(self.reward_model),
         )

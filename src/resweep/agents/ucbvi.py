@@ -35,15 +35,15 @@ def imagine_practical(memory: Planner, pair: int) -> None:
     """The counts as they are, and the bonus c / sqrt(n) + b Vmax / n. Values stop at Vmax."""
     own, n, top = memory.own, memory.counts.pairs[pair].tries, memory.scale.top[0]
     imagined = own.pairs[pair]
-    share_out(memory.counts, pair, n)
+    has_moved = share_out(memory.counts, pair, memory.counts.pairs[pair].moves) > 0
+    imagined.anywhere = 0.0 if has_moved else 1.0
     memory.plan.most[0] = max(top, 0.0)
     if n:
-        imagined.reward, imagined.anywhere = mean_reward(memory.scale, memory.counts, pair), 0.0
+        imagined.reward = mean_reward(memory.scale, memory.counts, pair)
         imagined.bonus_a_step = own.value_bonus / n
         imagined.bonus = own.bonus / math.sqrt(n) + imagined.bonus_a_step
     else:
-        imagined.reward, imagined.anywhere = top, 1.0
-        imagined.bonus, imagined.bonus_a_step = math.inf, 0.0
+        imagined.reward, imagined.bonus, imagined.bonus_a_step = top, math.inf, 0.0
 
 
 @compiled(checked=False)
@@ -51,12 +51,13 @@ def imagine_osband(memory: Planner, pair: int) -> None:
     """The mean of a posterior with one try of every next state, and Hoeffding's bonuses."""
     own, n, low = memory.own, memory.counts.pairs[pair].tries, memory.scale.top[0] - 1
     imagined, n_states = own.pairs[pair], memory.counts.end
-    share_out(memory.counts, pair, n_states + n)
+    moves = n_states + memory.counts.pairs[pair].moves
+    share_out(memory.counts, pair, moves)
     imagined.reward = (low + n * mean_reward(memory.scale, memory.counts, pair)) / (1 + n)
-    imagined.anywhere = n_states / (n_states + n)
+    imagined.anywhere = n_states / moves
     log = 2 * math.log(2 + memory.clock[0].episodes)
     imagined.bonus = own.bonus * math.sqrt(log / (1 + n))
-    imagined.bonus_a_step = own.bonus * math.sqrt(log / (n_states + n))
+    imagined.bonus_a_step = own.bonus * math.sqrt(log / moves)
 
 
 @compiled(checked=False)

@@ -52,13 +52,13 @@ def width(memory: Planner, radius: Radius, n: float) -> float:
 @compiled(checked=False)
 def imagine(memory: Planner, pair: int, rng: Rng) -> None:
     """How far the pair's reward and transitions may be from their estimates."""
-    own, n, top = memory.own, memory.counts.pairs[pair].tries, memory.scale.top[0]
-    imagined, seen = own.pairs[pair], share_out(memory.counts, pair, n)
-    n_next = memory.counts.end if own.counts_all_states else seen + 1
-    reward, moved = top + width(memory, own.reward, 1.0), 1.0
-    if n:
-        reward = mean_reward(memory.scale, memory.counts, pair) + width(memory, own.reward, n)
-        moved = (width(memory, own.transition, n / n_next) + own.widening) / 2
+    own, seen, top = memory.own, memory.counts.pairs[pair], memory.scale.top[0]
+    imagined, n_seen = own.pairs[pair], share_out(memory.counts, pair, seen.moves)
+    n_next = memory.counts.end if own.counts_all_states else n_seen + 1
+    reward = mean_reward(memory.scale, memory.counts, pair) if seen.tries else top
+    reward, moved = reward + width(memory, own.reward, seen.tries or 1.0), 1.0
+    if seen.moves:
+        moved = (width(memory, own.transition, seen.moves / n_next) + own.widening) / 2
     imagined.reward = min(reward, top) if own.clips else reward
     imagined.moved = min(moved, 1.0)
 

@@ -15,6 +15,7 @@ PAIR = record(
     tries="f8",
     mean="f8",
     squares="f8",  # the sum of the rewards' squared distances from their mean
+    moves="f8",  # the tries whose next state was counted
     endings="f8",
     first="u4",  # its first outcome; outcome 0 is never used, and ends every list
 )
@@ -24,6 +25,8 @@ OUTCOME = record(
     next="u4",
     sibling="u4",  # the same pair's next outcome
 )
+UNSEEN = -1
+"""In place of a next state: only the reward is counted."""
 _NEGLIGIBLE = 1e-9
 """A count below this is taken for 0."""
 
@@ -54,18 +57,12 @@ def new_counts(task: Task) -> Counts:
 def add(counts: Counts, pair: int, reward: float, after: int, weight: float) -> None:
     """Count a step `weight` times, by Welford's update. A negative weight takes it out again."""
     own = counts.pairs[pair]
-    index = signed(own.first)
-    while index and counts.outcomes[index].next != after:
-        index = signed(counts.outcomes[index].sibling)
-    if not index:
-        counts.n_outcomes[0] += 1
-        index = signed(counts.n_outcomes[0])
-        counts.outcomes[index].next, counts.outcomes[index].sibling = after, own.first
-        own.first = index
-    outcome = counts.outcomes[index]
-    outcome.count = _rounded_off(outcome.count + weight)
-    if after == counts.end:
-        own.endings = outcome.count
+    if after != UNSEEN:
+        outcome = counts.outcomes[_outcome_of(counts, pair, after)]
+        outcome.count = _rounded_off(outcome.count + weight)
+        own.moves = _rounded_off(own.moves + weight)
+        if after == counts.end:
+            own.endings = outcome.count
     own.tries = _rounded_off(own.tries + weight)
     if own.tries:
         surprise = reward - own.mean
@@ -75,17 +72,33 @@ def add(counts: Counts, pair: int, reward: float, after: int, weight: float) -> 
         own.mean = own.squares = 0.0
 
 
+@compiled
+def _outcome_of(counts: Counts, pair: int, after: int) -> int:
+    """The pair's outcome with this next state. It is made if there is none."""
+    own = counts.pairs[pair]
+    index = signed(own.first)
+    while index and counts.outcomes[index].next != after:
+        index = signed(counts.outcomes[index].sibling)
+    if not index:
+        counts.n_outcomes[0] += 1
+        index = signed(counts.n_outcomes[0])
+        counts.outcomes[index].next, counts.outcomes[index].sibling = after, own.first
+        own.first = index
+    return index
+
+
 @compiled(checked=False)
 def shrink(counts: Counts, pair: int, factor: float) -> None:
     """Multiply the weight of everything that is known of a pair."""
     own = counts.pairs[pair]
-    index, own.tries = own.first, 0.0
+    index, own.moves = own.first, 0.0
     while index:
         outcome = counts.outcomes[index]
         outcome.count = _rounded_off(outcome.count * factor)
-        own.tries += outcome.count
+        own.moves += outcome.count
         index = outcome.sibling
-    own.endings, own.squares = _rounded_off(own.endings * factor), own.squares * factor
+    own.tries, own.endings = _rounded_off(own.tries * factor), _rounded_off(own.endings * factor)
+    own.squares *= factor
     if not own.tries:
         own.mean = own.squares = 0.0
 
@@ -96,7 +109,7 @@ def share_out(counts: Counts, pair: int, total: float) -> int:
     index, seen = counts.pairs[pair].first, 0
     while index:
         outcome = counts.outcomes[index]
-        outcome.prob = outcome.count / total if outcome.count else 0.0
+        outcome.prob = outcome.count / total if total else 0.0
         seen += outcome.count > 0
         index = outcome.sibling
     return seen

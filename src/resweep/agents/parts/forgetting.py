@@ -8,7 +8,7 @@ from resweep.agents.parts.counts import Counts, add, shrink
 from resweep.engine.compiler import compiled
 from resweep.engine.records import Ints, Records, record, signed
 
-REMEMBERED = record(reward="f8", pair="u4", after="u4")
+REMEMBERED = record(reward="f8", pair="u4", after="i4")
 
 
 class Forgetting(NamedTuple):

@@ -11,7 +11,7 @@ import numpy as np
 from pydantic import Field, field_validator
 
 from resweep.agents.base import Agent, Gamma, Task
-from resweep.agents.parts.counts import OUTCOME, PAIR, Counts, new_counts, room_for
+from resweep.agents.parts.counts import OUTCOME, PAIR, UNSEEN, Counts, new_counts, room_for
 from resweep.agents.parts.forgetting import REMEMBERED, Forgetting, fade, new_forgetting, remember
 from resweep.agents.parts.planning import Backup, Plan, ahead_in, capped, new_plan, settle, solver
 from resweep.agents.parts.scale import Scale, measure, new_scale
@@ -62,6 +62,7 @@ class Planner(NamedTuple):
     """With no bonus and no draw: what is evaluated."""
     best: Floats
     greedy_gamma: float
+    counts_last_move: bool
     choices: Values
     """The planned values of the actions at hand."""
 
@@ -109,6 +110,8 @@ def learn(memory: Planner, step: Step, rng: Rng) -> int:
     """Count the step, and see whether it calls for a new plan."""
     clock, timing, ended = memory.clock[0], memory.timing, step.terminated or step.truncated
     after = memory.counts.end if step.terminated else step.next
+    if step.truncated and not memory.counts_last_move:
+        after = UNSEEN
     remember(memory.counts, memory.forgetting, step.pair, step.reward, after)
     memory.tries_left[step.pair] -= 1
     clock.age += 1
@@ -174,6 +177,9 @@ class PlanningAgent(Agent):
     budget: int = Field(
         ge=1, le=10**12, description="A plan waits until the last has cost so many backups a step."
     )
+    last_move: bool = Field(
+        description="Whether to count where the step at the horizon led. TabulaRL does not."
+    )
 
     learn = staticmethod(learn)
 
@@ -227,6 +233,7 @@ class PlanningAgent(Agent):
             values=new_values(task.n_states, task.n_actions),
             best=np.zeros(task.n_states + 1),
             greedy_gamma=gamma if gamma < 1 else 0.99,
+            counts_last_move=self.last_move,
         )
 
     def _stages_in(self, task: Task) -> int:

@@ -131,7 +131,7 @@ def settle(values: Values, best: Floats, counts: Counts, gamma: float) -> int:
                 while index:
                     total += counts.outcomes[index].count * best[counts.outcomes[index].next]
                     index = counts.outcomes[index].sibling
-                q = own.mean + total * (gamma / own.tries) if own.tries else worst / (1 - gamma)
+                q = own.mean + total * (gamma / own.moves) if own.moves else worst / (1 - gamma)
                 values.q[pair], value = q, max(value, q)
             settled &= abs(value - best[state]) <= _SETTLED * abs(value)
             best[state] = value

@@ -31,8 +31,8 @@ def new_scale(given: tuple[float, float] | None, hope: float) -> Scale:
 def measure(scale: Scale, counts: Counts, span: float) -> None:
     """Let the range run from the average pair's reward to the best pair's, or cover the noise.
 
-    A reward that ends the episode is paid once, so it is spread over `span` steps. Untried pairs
-    may pay more than any so far, so the range is stretched by `hope` times their share.
+    A reward that ends the episode is paid once, so it is spread over `span` steps. The range is
+    then stretched, while pairs that might pay more could still be found.
     """
     if scale.is_given:
         return
@@ -47,8 +47,27 @@ def measure(scale: Scale, counts: Counts, span: float) -> None:
     width = max(best - low, math.sqrt(squares / repeats)) if tried else 0.0
     if width <= _ALIKE * abs(low):
         width = abs(low) if low else 1.0
-    scale.unit[0] = width * (1 + scale.hope * (1 - tried / len(counts.pairs)))
+    scale.unit[0] = width * (1 + scale.hope * _undiscovered(counts))
     scale.top[0] = low / scale.unit[0] + 1
+
+
+@compiled(checked=False)
+def _undiscovered(counts: Counts) -> float:
+    """The share of pairs that were never tried, times a rough chance that they are within reach.
+
+    They may be if a visited state has an untried action, or if moves are a matter of chance.
+    """
+    n_actions, tried, visited, chance = len(counts.pairs) // counts.end, 0, 0, 0.0
+    for state in range(counts.end):
+        before = tried
+        for pair in range(state * n_actions, (state + 1) * n_actions):
+            index, moves = counts.pairs[pair].first, counts.pairs[pair].moves
+            tried += index > 0
+            while index and moves:  # the chance that two tries of the pair end differently
+                share = counts.outcomes[index].count / moves
+                chance, index = chance + share * (1 - share), counts.outcomes[index].sibling
+        visited += n_actions * (tried > before)
+    return (1 - tried / len(counts.pairs)) * (1 + visited - tried + chance) / (1 + visited)
 
 
 @compiled(checked=False)

@@ -1,12 +1,12 @@
 _target_: resweep.agents.psrl.Psrl
-transition_prior: 1
-reward_prior: 1
+transition_prior: 0.5
+reward_prior: 0.3
 prior_mean: 1
 reward_model: normal_gamma
 decay: 1
 window: null
 reward_range: null
-hope: 200
+hope: 500
 gamma: ${env.suggests.gamma}
 stages: 50
 replan: auto

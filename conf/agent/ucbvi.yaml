@@ -1,11 +1,11 @@
 _target_: resweep.agents.ucbvi.Ucbvi
-bonus: 0.1
-value_bonus: 0.1
+bonus: 0.3
+value_bonus: 0.05
 form: practical
 decay: 1
 window: null
 reward_range: null
-hope: 200
+hope: 500
 gamma: ${env.suggests.gamma}
 stages: 50
 replan: auto

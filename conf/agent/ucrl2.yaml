@@ -1,5 +1,5 @@
 _target_: resweep.agents.ucrl2.Ucrl2
-confidence: 0.03
+confidence: 0.02
 delta: 0.05
 widening: 0
 radii: jaksch
@@ -7,7 +7,7 @@ successors: seen
 decay: 1
 window: null
 reward_range: null
-hope: 200
+hope: 500
 gamma: ${env.suggests.gamma}
 stages: 50
 replan: auto

@@ -17,6 +17,7 @@ PAIR = record(
     squares="f8",  # the sum of the rewards' squared distances from their mean
     moves="f8",  # the tries whose next state was counted
     endings="f8",
+    tries_ever="i8",  # never forgotten
     first="u4",  # its first outcome; outcome 0 is never used, and ends every list
 )
 OUTCOME = record(
@@ -63,7 +64,7 @@ def add(counts: Counts, pair: int, reward: float, after: int, weight: float) -> 
         own.moves = _rounded_off(own.moves + weight)
         if after == counts.end:
             own.endings = outcome.count
-    own.tries = _rounded_off(own.tries + weight)
+    own.tries, own.tries_ever = _rounded_off(own.tries + weight), own.tries_ever + (weight > 0)
     if own.tries:
         surprise = reward - own.mean
         own.mean += surprise * (weight / own.tries)

@@ -11,8 +11,8 @@ from resweep.agents.parts.values import Values
 from resweep.engine.compiler import compiled
 from resweep.engine.records import Floats, Records, record
 
-MOST_SWEEPS = 300
-"""Of value iteration in one plan. The next plan goes on from where it stopped."""
+MOST_SWEEPS = 1000
+"""Of value iteration in one plan, which also stops at twice the span. The next plan goes on."""
 _MOST_GREEDY_SWEEPS = 30
 _SETTLED = 1e-3
 """Greedy values are left alone once none moves by this share of itself."""
@@ -82,7 +82,8 @@ def solver(backup: Backup) -> Callable[[Any, float, bool], int]:
     def solve(memory: Any, precision: float, can_end: bool) -> int:
         """Returns the number of sweeps."""
         plan, n_states, n_actions = memory.plan, memory.counts.end, len(memory.values.actions)
-        for sweep in range(plan.stages or MOST_SWEEPS):
+        sweeps = plan.stages or int(min(2 * plan.rows[0].span, MOST_SWEEPS))
+        for sweep in range(sweeps):
             row = sweep if plan.stages else 0
             ahead, values = ahead_in(plan, row), plan.values[row + 1]
             best, total = 0.0 if can_end else -math.inf, 0.0
@@ -96,7 +97,7 @@ def solver(backup: Backup) -> Callable[[Any, float, bool], int]:
             written.best, written.mean = best, total / n_states
             if not plan.stages and _carry_back(plan, n_states + can_end) < precision:
                 return sweep + 1
-        return plan.stages or MOST_SWEEPS
+        return sweeps
 
     return solve
 

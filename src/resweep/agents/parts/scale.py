@@ -11,6 +11,8 @@ from resweep.engine.records import Floats
 
 _ALIKE = 1e-9
 """Rewards that differ by less than this share of their size differ only by rounding."""
+_PATIENCE = 20
+"""After so many tries, the hope that a pair leads somewhere new has halved."""
 
 
 class Scale(NamedTuple):
@@ -55,19 +57,22 @@ def measure(scale: Scale, counts: Counts, span: float) -> None:
 def _undiscovered(counts: Counts) -> float:
     """The share of pairs that were never tried, times a rough chance that they are within reach.
 
-    They may be if a visited state has an untried action, or if moves are a matter of chance.
+    They may be if a visited state has an untried action, or a pair whose moves are a matter of
+    chance has had few tries.
     """
-    n_actions, tried, visited, chance = len(counts.pairs) // counts.end, 0, 0, 0.0
+    n_actions, tried, visited, doubt = len(counts.pairs) // counts.end, 0, 0, 0.0
     for state in range(counts.end):
         before = tried
         for pair in range(state * n_actions, (state + 1) * n_actions):
-            index, moves = counts.pairs[pair].first, counts.pairs[pair].moves
-            tried += index > 0
-            while index and moves:  # the chance that two tries of the pair end differently
-                share = counts.outcomes[index].count / moves
+            own, chance = counts.pairs[pair], 0.0  # that two tries of it end differently
+            index = own.first
+            while index and own.moves:
+                share = counts.outcomes[index].count / own.moves
                 chance, index = chance + share * (1 - share), counts.outcomes[index].sibling
+            waited = own.tries_ever / _PATIENCE
+            tried, doubt = tried + (waited > 0), doubt + chance / (1 + waited * waited)
         visited += n_actions * (tried > before)
-    return (1 - tried / len(counts.pairs)) * (1 + visited - tried + chance) / (1 + visited)
+    return (1 - tried / len(counts.pairs)) * (1 + visited - tried + doubt) / (1 + visited)
 
 
 @compiled(checked=False)

@@ -2,8 +2,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 LOWEST := .venv/lowest
+PEERS := .venv/peers
 
-.PHONY: setup figures assumptions test test-lowest lint bench docs
+.PHONY: setup figures assumptions test test-lowest lint bench bench-field docs
 
 setup: .venv/.installed
 
@@ -40,6 +41,17 @@ lint: .venv/.with-dev
 
 bench: .venv/.with-bench
 	$(BIN)/python benchmarks/speed.py $(ARGS)
+	$(if $(ARGS),,$(MAKE) bench-field)
+
+bench-field: setup $(PEERS)/.installed
+	$(BIN)/python benchmarks/field.py $(ARGS)
+
+# The libraries that benchmarks/field.py times need an older Gymnasium than resweep does.
+$(PEERS)/.installed: benchmarks/peers.txt | setup
+	$(BIN)/python -m venv $(PEERS)
+	$(PEERS)/bin/pip install --quiet 'gymnasium<0.30' dill joblib matplotlib pandas pyyaml scipy tqdm
+	$(PEERS)/bin/pip install --quiet --no-deps --requirement $<
+	touch $@
 
 docs: setup
 	$(BIN)/python -m resweep.config.reference > docs/config.md

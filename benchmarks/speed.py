@@ -301,21 +301,22 @@ def export() -> Iterator[Row]:
         yield {"environment": name, "states": env.observation_space.n, "µs": microseconds}
 
 
-SECTIONS = {
-    each.__name__: each
-    for each in (peer, targets, waiting, plain, draws, agents, backups, commands, scaling, export)
-}
-
-if __name__ == "__main__":
-    if unknown := set(sys.argv[1:]) - set(SECTIONS):
-        sys.exit(f"no section {min(unknown)}. Allowed: {', '.join(SECTIONS)}.")
+def main(*all_sections: Callable[[], Iterator[Row]]) -> None:
+    """Print a table for each section that the command line names, or for all."""
+    sections = {each.__name__: each for each in all_sections}
+    if unknown := set(sys.argv[1:]) - set(sections):
+        sys.exit(f"no section {min(unknown)}. Allowed: {', '.join(sections)}.")
     agreed = True
-    for section in sys.argv[1:] or SECTIONS:
-        table = list(SECTIONS[section]())
+    for section in sys.argv[1:] or sections:
+        table = list(sections[section]())
         shown = [
             {k: number(v) if isinstance(v, float) else v for k, v in row.items()} for row in table
         ]
         text = tabulate(shown, "keys", "github", disable_numparse=True)
-        print(f"\n{SECTIONS[section].__doc__}\n\n{text}", flush=True)
+        print(f"\n{sections[section].__doc__}\n\n{text}", flush=True)
         agreed &= all(row.get("same") != "NO" for row in table)
-    sys.exit(0 if agreed else "resweep and introrl did not learn the same thing.")
+    sys.exit(0 if agreed else "resweep and a peer did not learn the same thing.")
+
+
+if __name__ == "__main__":
+    main(peer, targets, waiting, plain, draws, agents, backups, commands, scaling, export)

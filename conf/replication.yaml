@@ -13,6 +13,7 @@ figures:
   - sutton_8_4
   - sutton_8_5
   - sutton_example_8_4
+  - osband_2013
 
 # What `resweep assumptions` tests: these figures' claims, under each variant in turn.
 assumptions:

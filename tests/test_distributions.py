@@ -77,3 +77,10 @@ def test_uncompiled_draws_are_the_same(kind):
 def test_bad_parameters_are_refused(kind, numbers):
     with pytest.raises(ValueError, match="above 0"):
         draws(kind, *numbers)
+
+
+def test_the_normal_is_right_in_every_layer_and_in_its_tails():
+    tails = [1e-5, 4e-5, 1.3e-4, 1e-3]  # the ziggurat's own tail holds 1.29e-4
+    shares = np.r_[0, tails, np.linspace(0.005, 0.995, 199), 1 - np.array(tails[::-1]), 1]
+    counts = np.histogram(draws("normal", 0, 1, n=4_000_000), stats.norm.ppf(shares))[0]
+    assert stats.chisquare(counts, 4_000_000 * np.diff(shares)).pvalue > 0.001

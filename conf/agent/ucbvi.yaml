@@ -11,3 +11,8 @@ stages: 50
 replan: auto
 budget: 300
 last_move: true
+_search_:
+  bonus: [0.05, 0.5]
+  value_bonus: [0.003, 0.05]
+  decay: [1, 0.9999, 0.999, 0.99]
+  hope: [0, 500]

@@ -1,5 +1,5 @@
 _target_: resweep.agents.ucrl2.Ucrl2
-confidence: 0.02
+confidence: 0.03
 delta: 0.05
 widening: 0
 radii: jaksch
@@ -13,3 +13,7 @@ stages: 50
 replan: auto
 budget: 300
 last_move: true
+_search_:
+  confidence: [0.002, 0.01, 0.05]
+  window: [null, 10000, 3000, 1000, 300]
+  hope: [0, 500]

@@ -1,4 +1,4 @@
-"""UCBVI (Azar, Osband and Munos, 2017): plan on the counts, with a bonus for what is little tried."""
+"""UCBVI (Azar, Osband and Munos, 2017): plan on the counts, with a bonus for the little tried."""
 
 import math
 from typing import Literal, NamedTuple
@@ -75,7 +75,7 @@ def backup(memory: Planner, pair: int, ahead: Ahead) -> float:
     bonus = imagined.bonus + imagined.bonus_a_step * steps_to_come
     if memory.own.is_practical:
         bonus = min(bonus, 1 + steps_to_come)
-    future = expected(memory.counts, pair, ahead.values) + imagined.anywhere * ahead.mean
+    future = expected(memory.counts, pair, ahead.values) + imagined.anywhere * ahead.average
     return imagined.reward + bonus + ahead.gamma * future
 
 

@@ -101,7 +101,7 @@ class Ucrl2(PlanningAgent):
         description="Those of UCRL2, of SWUCRL2-CW, or of Osband's episodic TabulaRL."
     )
     successors: Literal["seen", "all"] = Field(
-        description="S in the L1 radius: one more than the pair's next states so far, or all states."
+        description="S in the L1 radius: the pair's next states so far plus one, or all states."
     )
 
     act = staticmethod(actor(imagine, backup))

@@ -13,7 +13,7 @@ from resweep.engine.records import Ints, Records, record, signed
 
 PAIR = record(
     tries="f8",
-    mean="f8",
+    reward="f8",  # the mean
     squares="f8",  # the sum of the rewards' squared distances from their mean
     moves="f8",  # the tries whose next state was counted
     endings="f8",
@@ -66,11 +66,11 @@ def add(counts: Counts, pair: int, reward: float, after: int, weight: float) -> 
             own.endings = outcome.count
     own.tries, own.tries_ever = _rounded_off(own.tries + weight), own.tries_ever + (weight > 0)
     if own.tries:
-        surprise = reward - own.mean
-        own.mean += surprise * (weight / own.tries)
-        own.squares = max(0.0, own.squares + weight * surprise * (reward - own.mean))
+        surprise = reward - own.reward
+        own.reward += surprise * (weight / own.tries)
+        own.squares = max(0.0, own.squares + weight * surprise * (reward - own.reward))
     else:
-        own.mean = own.squares = 0.0
+        own.reward = own.squares = 0.0
 
 
 @compiled
@@ -101,7 +101,7 @@ def shrink(counts: Counts, pair: int, factor: float) -> None:
     own.tries, own.endings = _rounded_off(own.tries * factor), _rounded_off(own.endings * factor)
     own.squares *= factor
     if not own.tries:
-        own.mean = own.squares = 0.0
+        own.reward = own.squares = 0.0
 
 
 @compiled(checked=False)

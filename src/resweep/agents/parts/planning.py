@@ -17,7 +17,7 @@ _MOST_GREEDY_SWEEPS = 30
 _SETTLED = 1e-3
 """Greedy values are left alone once none moves by this share of itself."""
 
-_ROW = record(best="f8", mean="f8", span="f8")
+_ROW = record(best="f8", average="f8", span="f8")
 
 
 class Plan(NamedTuple):
@@ -37,7 +37,7 @@ class Ahead(NamedTuple):
 
     values: Floats
     best: float
-    mean: float
+    average: float
     span: float
     """The discounted number of steps that those values cover."""
     gamma: float
@@ -56,7 +56,7 @@ def new_plan(n_states: int, stages: int, gamma: float, span: float) -> Plan:
 @compiled(checked=False)
 def ahead_in(plan: Plan, row: int) -> Ahead:
     known = plan.rows[row]
-    return Ahead(plan.values[row], known.best, known.mean, known.span, plan.gamma)
+    return Ahead(plan.values[row], known.best, known.average, known.span, plan.gamma)
 
 
 @compiled(checked=False)
@@ -94,7 +94,7 @@ def solver(backup: Backup) -> Callable[[Any, float, bool], int]:
                 values[state] = value = capped(plan, value, ahead)
                 best, total = max(best, value), total + value
             written = plan.rows[row + 1 if plan.stages else 0]
-            written.best, written.mean = best, total / n_states
+            written.best, written.average = best, total / n_states
             if not plan.stages and _carry_back(plan, n_states + can_end) < precision:
                 return sweep + 1
         return sweeps
@@ -121,7 +121,7 @@ def settle(values: Values, best: Floats, counts: Counts, gamma: float) -> int:
     """
     n_states, n_actions, worst = counts.end, len(values.actions), 0.0
     for pair in range(len(counts.pairs)):
-        worst = min(worst, counts.pairs[pair].mean)
+        worst = min(worst, counts.pairs[pair].reward)
     for sweep in range(_MOST_GREEDY_SWEEPS):
         settled = True
         for place in range(n_states):
@@ -132,7 +132,7 @@ def settle(values: Values, best: Floats, counts: Counts, gamma: float) -> int:
                 while index:
                     total += counts.outcomes[index].count * best[counts.outcomes[index].next]
                     index = counts.outcomes[index].sibling
-                q = own.mean + total * (gamma / own.moves) if own.moves else worst / (1 - gamma)
+                q = own.reward + total * (gamma / own.moves) if own.moves else worst / (1 - gamma)
                 values.q[pair], value = q, max(value, q)
             settled &= abs(value - best[state]) <= _SETTLED * abs(value)
             best[state] = value

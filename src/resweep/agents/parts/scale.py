@@ -11,6 +11,8 @@ from resweep.engine.records import Floats
 
 _ALIKE = 1e-9
 """Rewards that differ by less than this share of their size differ only by rounding."""
+_NOISE_WIDTH = 3
+"""A learned range is at least so many standard deviations of the rewards wide."""
 _PATIENCE = 20
 """After so many tries, the hope that a pair leads somewhere new has halved."""
 
@@ -42,13 +44,13 @@ def measure(scale: Scale, counts: Counts, span: float) -> None:
     for pair in range(len(counts.pairs)):
         own = counts.pairs[pair]
         if own.tries:
-            rate = own.mean / (1 + (span - 1) * own.endings / own.tries)
+            rate = own.reward / (1 + (span - 1) * own.endings / own.tries)
             best, total, tried = max(best, rate), total + rate, tried + 1
             squares, repeats = squares + own.squares, repeats + own.tries
     low = total / max(tried, 1)
-    width = max(best - low, math.sqrt(squares / repeats)) if tried else 0.0
+    width = max(best - low, _NOISE_WIDTH * math.sqrt(squares / repeats)) if tried else 0.0
     if width <= _ALIKE * abs(low):
-        width = abs(low) if low else 1.0
+        width = abs(low) if low else math.inf  # with no reward yet, none has a size
     scale.unit[0] = width * (1 + scale.hope * _undiscovered(counts))
     scale.top[0] = low / scale.unit[0] + 1
 
@@ -79,4 +81,4 @@ def _undiscovered(counts: Counts) -> float:
 def mean_reward(scale: Scale, counts: Counts, pair: int) -> float:
     """A pair's mean reward in units; the bottom of the range if it is untried."""
     own = counts.pairs[pair]
-    return own.mean / scale.unit[0] if own.tries else scale.top[0] - 1
+    return own.reward / scale.unit[0] if own.tries else scale.top[0] - 1

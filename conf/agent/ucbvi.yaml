@@ -1,5 +1,5 @@
 _target_: resweep.agents.ucbvi.Ucbvi
-bonus: 0.3
+bonus: 0.5
 value_bonus: 0.05
 form: practical
 decay: 1

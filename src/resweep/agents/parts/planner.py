@@ -70,7 +70,7 @@ class Planner(NamedTuple):
 Imagine = Callable[[Planner, int, Rng], None]
 
 
-def actor(imagine: Imagine, backup: Backup) -> Callable[[Planner, int, Rng], int]:
+def actor(imagine: Imagine, backup: Backup) -> Callable[..., int]:
     """The `act` of an agent that imagines and backs up in this way."""
     solve = solver(backup)
 

@@ -1,0 +1,18 @@
+_target_: resweep.agents.psrl.Psrl
+transition_prior: 0.5
+reward_prior: 0.3
+prior_mean: 1
+reward_model: normal_gamma
+decay: 1
+window: null
+reward_range: null
+hope: 500
+gamma: ${env.suggests.gamma}
+stages: 50
+replan: auto
+budget: 300
+last_move: true
+_search_:
+  reward_prior: [0.001, 0.03, 0.3]
+  transition_prior: [0.003, 0.05, 0.5]
+  decay: [1, 0.9999, 0.999, 0.99]

@@ -17,7 +17,10 @@ import resweep
 
 HERE = Path(__file__).parent
 PEERS_PYTHON = os.environ.get("PEERS_PYTHON", str(HERE.parent / ".venv/peers/bin/python"))
-AGENTS = ("psrl", "ucbvi", "ucrl2")
+AGENTS = (
+    *("psrl", "ucbvi", "ucrl2", "restart_q_ucb", "detect_restart", "rl_cd", "sarsa_lambda"),
+    *("optimistic_q", "mb_1_r", "mb_1_c", "mb_2_r", "mb_vi"),
+)
 """Those that are timed in a large world. Options may follow a name."""
 
 RIVER = "env=riverswim schedule.after=0 eval=none"

@@ -150,8 +150,8 @@ def test_a_step_in_a_large_maze_costs_few_backups_and_looks_at_few_states():
     options = (*maze("S.\n.G"), "env.scale=200", "schedule.unit=steps", "eval=none")
     one = Run(api.plan(OURS, *options).cells[0], 0)
     backups = one.advance(np.array([20_000]))["backups"][0]
-    assert backups < 40_000 and one.memory.model.n_known[0] > 10_000
-    assert np.count_nonzero(one.memory.states["reached"]) < 20_000
+    assert backups < 40_000 and one.learner.memory.model.n_known[0] > 10_000
+    assert np.count_nonzero(one.learner.memory.states["reached"]) < 20_000
 
 
 def test_without_a_patrol_it_never_finds_the_shortcut(run):

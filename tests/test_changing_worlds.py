@@ -46,8 +46,10 @@ def test_every_agent_gets_through_every_timeline(name, env):
         one.train_phase()
         one.finish()
         assert one.clock[0].t == length
-        if one.agent.has_values:
-            assert np.isfinite([one.values(state) for state in range(one.task.n_states)]).all()
+        if one.learner.agent.has_values:
+            assert np.isfinite(
+                [one.learner.values(state) for state in range(one.learner.task.n_states)]
+            ).all()
 
 
 @pytest.mark.parametrize("name", ["auto_transfer", "surprise", "dyna_q", "step_transfer"])
@@ -93,9 +95,11 @@ def test_a_route_survives_two_thousand_notices_in_the_same_memory(name, noise):
     one.train_phase()
     one.next_phase()
     one.advance(np.array([10]))
-    size = _bytes_in(one.memory)
+    size = _bytes_in(one.learner.memory)
     row = one.advance(np.array([1999]))[0]
-    assert _bytes_in(one.memory) == size and find(one.memory, Model).n_siblings[0] == 0
+    assert (
+        _bytes_in(one.learner.memory) == size and find(one.learner.memory, Model).n_siblings[0] == 0
+    )
     assert row["eval_return"] == pytest.approx(row["optimal_return"])
 
 

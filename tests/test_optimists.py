@@ -232,8 +232,8 @@ def test_the_contract(name):
 @pytest.mark.parametrize(
     ("words", "message"),
     [
-        (["agent.window=1000000000"], r"needs 16.0 GB for each run, and the limit is 2 GB"),
-        (["env.length=30000", "agent.stages=100000"], r"needs 24.0 GB"),
+        (["agent.window=1000000000"], r"take 16.0 GB in each run; the limit is 2 GB"),
+        (["env.length=30000", "agent.stages=100000"], r"take 24.0 GB"),
         (["agent.reward_range=[1,1]"], "the lowest reward must come first"),
     ],
 )

@@ -7,7 +7,7 @@ import pytest
 
 FIGURES = [f"torrey_{n}" for n in range(1, 10)]
 FIGURES += ["sutton_8_2", "sutton_8_4", "sutton_8_5", "sutton_example_8_4"]
-FIGURES += ["mao_2021", "loca_2020", "loca_2022"]
+FIGURES += ["osband_2013", "mao_2021", "loca_2020", "loca_2022"]
 
 
 def agrees(values, mean, error):

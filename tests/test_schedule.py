@@ -34,9 +34,9 @@ def test_the_task_says_nothing_of_what_is_to_come(run):
 def test_an_auto_model_starts_to_count_when_chance_comes():
     run = Run(api.plan(*SMALL, "agent=dyna_q", "change=failure", "schedule.after=99").cells[0], 0)
     run.train_phase()
-    assert run.memory.model.latest
+    assert run.learner.memory.model.latest
     run.finish()
-    edges = run.memory.model.edges
+    edges = run.learner.memory.model.edges
     most_tried = edges[edges["tries"].argmax()]
     assert most_tried.sibling and 0.2 < min(most_tried.prob, 1 - most_tried.prob) < 0.4
 

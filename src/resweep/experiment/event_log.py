@@ -1,5 +1,6 @@
 """Taking the events that an agent reports out of its memory, before they are written over."""
 
+import copy
 from typing import Any
 
 import numpy as np
@@ -18,34 +19,39 @@ _SILENT = new_events()
 
 class EventLog:
     def __init__(self) -> None:
-        self.ring = _SILENT
-        """Where the agent reports."""
         self.in_phase = self.kept_in_phase = 0
-        self._taken, self._room = b"", MOST_EVENTS
+        self._ring, self._taken, self._room = _SILENT, bytearray(), MOST_EVENTS
 
     def begin_phase(self) -> None:
         self.in_phase = self.kept_in_phase = 0
 
-    def watch(self, agent: Agent, memory: Any, clock: np.record) -> None:
-        """Follow a new memory. What it already holds is not news."""
-        self.ring = (agent.event_names and find(memory, Events)) or _SILENT
-        clock["events"] = clock["events_read"] = self.ring.total[0]
+    def watch(self, agent: Agent, memory: Any, clock: np.void) -> Events:
+        """Where the agent reports, for one call of the loop. What is there already is not news."""
+        self._ring = (agent.event_names and find(memory, Events)) or _SILENT
+        clock["events"] = clock["events_read"] = self._ring.total[0]
         clock["events_at_once"] = 1 if agent.reacts_to_events else KEPT // 2
+        return self._ring
 
-    def take(self, clock: np.record) -> bool:
-        """Returns whether there were any."""
+    def take(self, clock: np.void) -> bool:
+        """After that call. Returns whether there were any."""
+        ring, self._ring = self._ring, _SILENT
         first, count = int(clock["events_read"]), int(clock["events"] - clock["events_read"])
         if count > KEPT:
             raise UserError(f"an agent may report at most {KEPT // 2} events in one step.")
         if kept := min(count, self._room):
-            self._taken += self.ring.entries.take(range(first, first + kept), mode="wrap").tobytes()
+            self._taken += ring.entries.take(range(first, first + kept), mode="wrap").tobytes()
         self.in_phase, self.kept_in_phase = self.in_phase + count, self.kept_in_phase + kept
-        clock["events_read"], self._room = first + count, self._room - kept
+        self._room -= kept
         return count > 0
 
+    def fork(self) -> "EventLog":
+        other = copy.copy(self)
+        other._taken = self._taken.copy()
+        return other
+
     def kept(self) -> bytes:
-        return self._taken
+        return bytes(self._taken)
 
     def of_phase(self) -> Records:
-        every = np.frombuffer(self._taken, EVENT)
+        every = np.frombuffer(self.kept(), EVENT)
         return every[len(every) - self.kept_in_phase :]

@@ -49,9 +49,10 @@ class Leg:
 
     def changes(self) -> Records:
         """Those that the run has met, once the phase is over."""
-        changes = self.itinerary.changes.copy()
-        changes["online_regret"] = self.route.regrets[self.itinerary.jumps]
-        return changes if self.begins_with_jump and self._has_length else changes[1:]
+        met = slice(0 if self.begins_with_jump and self._has_length else 1, None)
+        changes = self.itinerary.changes[met].copy()
+        changes["online_regret"] = self.route.regrets[self.itinerary.jumps[met]]
+        return changes
 
     def outline(self, stay: int) -> Outline:
         return self.course.outline(self._tables[stay])

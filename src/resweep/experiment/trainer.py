@@ -44,7 +44,7 @@ class Trainer:
         total = float(sum(self.finished.copy().values()))
         for run in self._running.copy().values():
             lengths = [phase.length for phase in run.cell.phases]
-            total += (sum(lengths[: run.phase]) + int(run.clock[0]["t"])) / (sum(lengths) + 1)
+            total += (sum(lengths[: run.phase]) + int(run.now["t"])) / (sum(lengths) + 1)
         return total
 
     def work(self, block: Block) -> None:
@@ -97,7 +97,7 @@ class Trainer:
         if isinstance(error, StoppedError | BdbQuit):
             raise error
         run = self._running.pop(id(block), None)
-        steps = int(run.clock[0].steps) if run else 0
+        steps = int(run.now["steps"]) if run else 0
         message = f"run {number}{f', step {steps}' if steps else ''}: {describe(error)}"
         lines = "" if isinstance(error, UserError) else users_lines(error)
         if self.compile and isinstance(error, IndexError | ValueError) and not lines:

@@ -25,7 +25,7 @@ def uncompiled(blocks: list[Block]) -> list[Block]:
     missing: dict[Kernel, tuple[int, Block]] = {}
     for block in kinds.values():
         with suppress(Exception, SystemExit):  # its runs will fail too, and say why
-            loops = [run.loop for run in _first_phases(block)]
+            loops = [run.learner.loop for run in _first_phases(block)]
             if loops := [loop for loop in loops if loop.kernel.key and not loop.kernel.is_ready]:
                 missing[loops[-1].kernel] = sum(loop.size for loop in set(loops)), block
     if any(block.cells[0].is_evaluated for block in blocks) and not EVALUATION.is_ready:
@@ -46,5 +46,5 @@ def _first_phases(block: Block) -> Iterator[Run]:
     """A run as it begins phase 0, and then with the cell's own agent, which may be another."""
     run = Run(block.cells[0], 0, unroll=block.unroll)
     yield run
-    run.hand_over()
+    run.learner.become(run.cell.agent)
     yield run

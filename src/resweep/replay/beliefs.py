@@ -53,7 +53,11 @@ class Beliefs(NamedTuple):
 def read_beliefs(run: Run, t: int, eval_return: float, earlier_q: Floats | None) -> Beliefs:
     world, stay = run.world, run.leg.stays[run.clock[0].stay]
     view = view_of(run, world)
-    model, queue, q = find(run.agent.shown(run.memory), Model), find(_own(run), Queue), q_of(run)
+    model, queue, q = (
+        find(run.learner.agent.shown(run.learner.memory), Model),
+        find(_own(run), Queue),
+        q_of(run),
+    )
 
     def expected(pair: Any, value: float = np.nan) -> Move:
         state, action = divmod(int(pair), world.n_actions)
@@ -85,8 +89,15 @@ def view_of(run: Run, world: World) -> View:
 
 def _own(run: Run) -> Any:
     """The memory or, if it has several tables in one, the part that the agent shows."""
-    values, n_pairs = find(run.memory, Values), run.task.n_states * run.task.n_actions
-    return run.memory if values is None or len(values.q) == n_pairs else run.agent.shown(run.memory)
+    values, n_pairs = (
+        find(run.learner.memory, Values),
+        run.learner.task.n_states * run.learner.task.n_actions,
+    )
+    return (
+        run.learner.memory
+        if values is None or len(values.q) == n_pairs
+        else run.learner.agent.shown(run.learner.memory)
+    )
 
 
 def q_of(run: Run) -> Floats | None:
@@ -133,15 +144,15 @@ def _route(run: Run, world: World) -> list[Move]:
     route: dict[int, Move] = {}
     state = int(world.evaluated_from.argmax())
     while state not in route and len(route) < min(world.horizon, LONGEST_ROUTE):
-        action = run.policy(state)
+        action = run.learner.policy(state)
         chances, after, reward, ends = (
             array[state, action] for array in (world.prob, world.next, world.reward, world.terminal)
         )
         slot = max(  # of equally likely outcomes, the one that the agent would like best
             np.flatnonzero(chances >= chances.max() - 1e-9),
-            key=lambda i: reward[i] + (0 if ends[i] else max(run.values(int(after[i])))),
+            key=lambda i: reward[i] + (0 if ends[i] else max(run.learner.values(int(after[i])))),
         )
-        value = float(max(run.values(state)))
+        value = float(max(run.learner.values(state)))
         route[state] = Move(
             state, action, int(after[slot]), float(reward[slot]), value, bool(ends[slot])
         )
@@ -152,6 +163,6 @@ def _route(run: Run, world: World) -> list[Move]:
 
 
 def _values(run: Run) -> Floats:
-    if run.agent.is_greedy_in_values:  # the whole table at once
-        return run.memory.values.q.reshape(run.task.n_states, -1).max(axis=1)
-    return np.array([max(run.values(state)) for state in range(run.task.n_states)])
+    if run.learner.agent.is_greedy_in_values:  # the whole table at once
+        return run.learner.memory.values.q.reshape(run.learner.task.n_states, -1).max(axis=1)
+    return np.array([max(run.learner.values(state)) for state in range(run.learner.task.n_states)])

@@ -90,7 +90,7 @@ def trace_run(
     plan = results.manifest.plan(folders, only=index)
     with searching(plan.code_folders):
         run = Run(plan.cells[0], number, compile=plan.settings.compile)
-        grid = run.world.view.is_grid_of(run.task.n_states)
+        grid = run.world.view.is_grid_of(run.learner.task.n_states)
         bunching = 1 if jumps or gradual else 2  # most happens just after a lone change
         filmed = np.linspace(0, 1, FILM_FRAMES if grid else 0) ** bunching * length
         film: list[Beliefs] = []
@@ -161,5 +161,5 @@ def _new_events(run: Run, before: World) -> list[Event]:
         latest = int(jumps[jumped_at.searchsorted(t) - 1])
         usual = likeliest_move(world_of(latest - 1) if latest else before, state, action)
         move = Move(state, action, after, reward)
-        found.append(Event(run.phase, t, time, run.agent.event_name(kind), move, usual))
+        found.append(Event(run.phase, t, time, run.learner.agent.event_name(kind), move, usual))
     return found

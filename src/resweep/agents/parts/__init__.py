@@ -1,8 +1,10 @@
 """Parts to build agents from: a table of values, a model, a priority queue and a log of events."""
 
 import operator
-from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
+
+if TYPE_CHECKING:
+    from resweep.agents.base import Task
 
 Part = TypeVar("Part")
 
@@ -17,14 +19,17 @@ def find(memory: Any, kind: type[Part]) -> Part | None:
     return None
 
 
-def with_parts(memory: Any, kind: type[Part], remake: Callable[[Part], Part]) -> Any:
-    """The memory with each part of this kind remade. A part that stands twice stays one part."""
+def refitted(memory: Any, old: "Task", new: "Task") -> Any:
+    """The memory with room for a task that a change has added to.
+
+    Each part that has a `refitted` method makes its own. A part that stands twice stays one part.
+    """
     remade: dict[int, Any] = {}
 
     def visit(field: Any) -> Any:
-        if isinstance(field, kind):
+        if isinstance(field, tuple) and hasattr(field, "refitted"):
             if id(field) not in remade:
-                remade[id(field)] = remake(field)
+                remade[id(field)] = field.refitted(old, new)
             return remade[id(field)]
         if not isinstance(field, tuple):
             return field

@@ -15,14 +15,13 @@ from resweep.agents.parts.counts import OUTCOME, PAIR, UNSEEN, Counts, new_count
 from resweep.agents.parts.forgetting import REMEMBERED, Forgetting, fade, new_forgetting, remember
 from resweep.agents.parts.planning import Backup, Plan, ahead_in, capped, new_plan, settle, solver
 from resweep.agents.parts.scale import Scale, measure, new_scale
+from resweep.agents.parts.size import check_bytes
 from resweep.agents.parts.values import Values, greedy, new_values, pair_of
 from resweep.engine.compiler import compiled
 from resweep.engine.loop import Step
 from resweep.engine.random import Rng
 from resweep.engine.records import Floats, Records, record
-from resweep.errors import UserError
 
-MOST_BYTES = 2 * 10**9
 _OTHER_BYTES_A_PAIR = 104
 """At most: a value, a time, the tries left, and what an agent imagines."""
 _NEVER = 2**62
@@ -205,11 +204,8 @@ class PlanningAgent(Agent):
             + (self._stages_in(task) + 3) * (task.n_states + 1) * 8
             + (self.window or 0) * REMEMBERED.itemsize
         )
-        if size > MOST_BYTES:
-            raise UserError(
-                f"{self.class_name()} needs {size / 1e9:,.1f} GB for each run, and the limit is "
-                f"{MOST_BYTES / 1e9:g} GB. Use a smaller world, agent.window or agent.stages."
-            )
+        remedy = "Use a smaller world, agent.window or agent.stages."
+        check_bytes(size, f"{self.class_name()}'s tables", remedy)
 
     def create(self, task: Task) -> Planner:
         n_pairs, stages = task.n_states * task.n_actions, self._stages_in(task)

@@ -26,7 +26,6 @@ from resweep import api, kit
 from resweep.analysis.tables import number
 from resweep.engine.compiler import Kernel
 from resweep.experiment.run import Run
-from resweep.paths import BUILT_IN
 
 Row = dict[str, Any]
 
@@ -138,12 +137,10 @@ def agents() -> Iterator[Row]:
         "Mail, 1,000 + 200": "change=new_destination schedule.before=1000",
         "Mail, 50,000 + 200": "change=new_destination",
     }
-    for file in sorted((BUILT_IN / "agent").glob("*.yaml")):
-        row = {"agent": file.stem}
+    for agent in sorted({cell.labels["agent"] for cell in api.plan("experiment=benchmark").cells}):
+        row = {"agent": agent}
         for name, words in worlds.items():
-            lines = (
-                f"{words} agent={file.stem} eval={mode}" for mode in ("none", "exact", "sampled")
-            )
+            lines = (f"{words} agent={agent} eval={mode}" for mode in ("none", "exact", "sampled"))
             row[name] = " / ".join(number(1000 * in_the_loop(line, 0.2)[0]) for line in lines)
         yield row
 

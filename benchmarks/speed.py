@@ -26,7 +26,6 @@ from resweep import api, kit
 from resweep.analysis.tables import number
 from resweep.engine.compiler import Kernel
 from resweep.experiment.run import Run
-from resweep.paths import BUILT_IN
 
 Row = dict[str, Any]
 
@@ -138,12 +137,10 @@ def agents() -> Iterator[Row]:
         "Mail, 1,000 + 200": "change=new_destination schedule.before=1000",
         "Mail, 50,000 + 200": "change=new_destination",
     }
-    for file in sorted((BUILT_IN / "agent").glob("*.yaml")):
-        row = {"agent": file.stem}
+    for agent in sorted({cell.labels["agent"] for cell in api.plan("experiment=benchmark").cells}):
+        row = {"agent": agent}
         for name, words in worlds.items():
-            lines = (
-                f"{words} agent={file.stem} eval={mode}" for mode in ("none", "exact", "sampled")
-            )
+            lines = (f"{words} agent={agent} eval={mode}" for mode in ("none", "exact", "sampled"))
             row[name] = " / ".join(number(1000 * in_the_loop(line, 0.2)[0]) for line in lines)
         yield row
 
@@ -322,24 +319,24 @@ def export() -> Iterator[Row]:
         yield {"environment": name, "states": env.observation_space.n, "µs": microseconds}
 
 
-SECTIONS = {
-    each.__name__: each
-    for each in (
-        *(peer, targets, waiting, plain, timelines, draws),
-        *(agents, backups, commands, scaling, export),
-    )
-}
-
-if __name__ == "__main__":
-    if unknown := set(sys.argv[1:]) - set(SECTIONS):
-        sys.exit(f"no section {min(unknown)}. Allowed: {', '.join(SECTIONS)}.")
+def main(*all_sections: Callable[[], Iterator[Row]]) -> None:
+    """Print a table for each section that the command line names, or for all."""
+    sections = {each.__name__: each for each in all_sections}
+    if unknown := set(sys.argv[1:]) - set(sections):
+        sys.exit(f"no section {min(unknown)}. Allowed: {', '.join(sections)}.")
     agreed = True
-    for section in sys.argv[1:] or SECTIONS:
-        table = list(SECTIONS[section]())
+    for section in sys.argv[1:] or sections:
+        table = list(sections[section]())
         shown = [
             {k: number(v) if isinstance(v, float) else v for k, v in row.items()} for row in table
         ]
         text = tabulate(shown, "keys", "github", disable_numparse=True)
-        print(f"\n{SECTIONS[section].__doc__}\n\n{text}", flush=True)
+        print(f"\n{sections[section].__doc__}\n\n{text}", flush=True)
         agreed &= all(row.get("same") != "NO" for row in table)
-    sys.exit(0 if agreed else "resweep and introrl did not learn the same thing.")
+    sys.exit(0 if agreed else "resweep and a peer did not learn the same thing.")
+
+
+if __name__ == "__main__":
+    main(
+        peer, targets, waiting, plain, timelines, draws, agents, backups, commands, scaling, export
+    )

@@ -13,6 +13,7 @@ figures:
   - sutton_8_4
   - sutton_8_5
   - sutton_example_8_4
+  - osband_2013
   - mao_2021
   - loca_2020
   - loca_2022

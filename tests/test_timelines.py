@@ -1,5 +1,7 @@
 """Drift, switches and wandering rewards, and the online regret in them, worked by hand."""
 
+from pathlib import Path
+
 import gymnasium
 import numpy as np
 import polars as pl
@@ -382,3 +384,11 @@ def test_a_caption_explains_the_drifts_strip():
     for lines, is_said in (DRIFT, True), ((*SWITCH, "change.every=2"), False):
         panels = arms(*lines, *schedule(1, 6)).panels()
         assert ("the drift's weight" in panels.notes(panels.points)[-1]) == is_said
+
+
+def test_a_reports_card_has_a_second_table_where_one_would_be_cut_off():
+    measures = {f"own_{n}": f"regret + {n}" for n in range(3)}
+    resweep.save(arms(*SWITCH, "change.every=2", *schedule(1, 6), measures=measures), "out")
+    card = Path("out/report.html").read_text().partition("<article")[2]
+    _, first, second = card.split("<table>")
+    assert "<th>online regret</th>" in first and "<th>own 2</th>" in second

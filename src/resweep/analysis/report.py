@@ -34,6 +34,7 @@ MAX_WORLDS = 8
 """On one card."""
 MAX_BANDS = 12
 WIDTH, HEIGHT, STRIP = 420, 190, 25
+MOST_COLUMNS = 8
 """Of a chart's plotting area and of the timeline below it, in SVG units."""
 
 
@@ -112,7 +113,7 @@ def _cards(results: Results, figures: list[Panels]) -> list[dict[str, Any]]:
                 "agents": dict(
                     zip(table["competitor"].unique(maintain_order=True), cells, strict=True)
                 ),
-                "measures": [name for name in names if table[name].count()],
+                "tables": _split([name for name in names if table[name].count()]),
                 "rows": table.sort(order, nulls_last=True, maintain_order=True).to_dicts(),
                 "charts": [_chart(*both) for both in zip(figures, curves, strict=True) if both[1]],
                 "worlds": list(_worlds(cells[0]))[:MAX_WORLDS],
@@ -120,6 +121,13 @@ def _cards(results: Results, figures: list[Panels]) -> list[dict[str, Any]]:
             }
         )
     return cards
+
+
+def _split(measures: list[str]) -> list[list[str]]:
+    """The measures of each of a card's tables. Too many for one go on in a second."""
+    if len(measures) <= MOST_COLUMNS:
+        return [measures]
+    return [[name for name in measures if (name in SHOWN) == first] for first in (True, False)]
 
 
 def _worlds(cell: CellEntry) -> Iterator[dict[str, Any]]:

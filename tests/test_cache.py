@@ -313,3 +313,13 @@ def test_the_checker_compiles_no_agent_if_told_not_to():
     assert len(resweep.check(**MINE, compile=False)) == 3
     with pytest.raises(UserError, match="cannot be compiled"):
         resweep.check(**MINE)
+
+
+def test_a_lazy_import_counts_by_what_it_brings(run):
+    body = "def learn(self, step): return COST"
+    plain_agent(body, top="lazy from costs import COST\n")
+    for cost in 1, 2:
+        write("conf/agent/costs.py", f"COST = {cost}\n")
+        assert not api.plan(*SMALL, **MINE).cells[0].keys.doubt
+        last = run(*SMALL, **MINE).curves[-1]
+        assert last["backups"].item() == cost * last["steps"].item()

@@ -373,10 +373,10 @@ def test_a_moving_world_is_replayed_and_checked(lines, said, capsys):
 
 
 def test_a_timeline_is_suggested_only_where_its_changes_fit():
-    with pytest.raises(UserError, match="These changes fit: .*drift.*switch") as refused:
+    with pytest.raises(UserError, match=r"These changes fit: .*drift.*switch") as refused:
         api.plan("env=dyna_maze", "change=broken_action")
     assert "lock_" not in str(refused.value)
-    with pytest.raises(UserError, match="These changes fit: .*lock_abrupt, lock_gradual"):
+    with pytest.raises(UserError, match=r"These changes fit: .*lock_abrupt, lock_gradual"):
         api.plan("env=lock", "change=broken_action")
 
 

@@ -3,7 +3,7 @@
 import shlex
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from resweep.config.composer import Composer
 from resweep.config.keywords import as_override, axes_of_keywords
@@ -11,14 +11,16 @@ from resweep.config.planning import make_plan
 from resweep.errors import UserError
 from resweep.experiment.plan import Plan
 from resweep.worlds.world import World
-
-if TYPE_CHECKING:
-    from resweep.analysis.results import Results
+lazy from resweep.analysis.merge import read_folders
+lazy from resweep.analysis.results import Results
+lazy from resweep.engine.solver import solution
+lazy from resweep.studies.execute import execute
+lazy from resweep.studies.saving import save_in
 
 Folders = str | Path | Sequence[str | Path]
 
 
-def run(*overrides: str, config_dir: Folders = (), **options: Any) -> "Results":
+def run(*overrides: str, config_dir: Folders = (), **options: Any) -> Results:
     """Run an experiment: `run("agent=old_model,step_transfer", env="cycle", runs=20)`.
 
     Each override is read as on the command line, where it may sweep or name a study's YAML file.
@@ -26,8 +28,6 @@ def run(*overrides: str, config_dir: Folders = (), **options: Any) -> "Results":
     `agent`, `env` and `change` take objects as well as names, and the first two a list to sweep.
     Only the cache is written. If a cell fails, the error's `results` holds the other cells.
     """
-    from resweep.studies.execute import execute
-
     results = execute(_plan(overrides, config_dir, options, keeps_rows=True))
     for name, why in results.failures.items():
         raise CellsFailedError(f"{len(results.failures)} cell(s) failed. {name}: {why}", results)
@@ -50,22 +50,16 @@ def world(*overrides: str, phase: int = 0, config_dir: Folders = (), **options: 
 
 def optimal_return(world: World) -> float:
     """The best expected return within the world's horizon."""
-    from resweep.engine.solver import solution
-
     return float(solution(world.checked().table()).optimal_return)
 
 
-def load(*folders: str | Path) -> "Results":
+def load(*folders: str | Path) -> Results:
     """Read a finished folder, or merge several."""
-    from resweep.analysis.merge import read_folders
-
     return read_folders([Path(folder) for folder in folders])
 
 
-def save(results: "Results", folder: str | Path) -> None:
+def save(results: Results, folder: str | Path) -> None:
     """Write the folder that the command line would, report and all."""
-    from resweep.studies.saving import save_in
-
     save_in(results, Path(folder))
 
 
@@ -87,6 +81,6 @@ def _plan(
 
 
 class CellsFailedError(UserError):
-    def __init__(self, message: str, results: "Results") -> None:
+    def __init__(self, message: str, results: Results) -> None:
         super().__init__(message)
         self.results = results

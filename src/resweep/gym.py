@@ -16,6 +16,7 @@ from resweep.engine.records import Floats, Ints
 from resweep.errors import UserError
 from resweep.experiment.follower import Follower, InForce
 from resweep.worlds.world import Outcome, World
+lazy from resweep.analysis.pictures.scenes import scene_image
 
 Info = dict[str, Any]
 _NOWHERE = -1
@@ -64,7 +65,7 @@ class ResweepEnv(gymnasium.Env[Any, Any]):
         return self._now.world
 
     @property
-    def P(self) -> "_Table":
+    def P(self) -> _Table:
         return self._now.table
 
     @property
@@ -96,7 +97,7 @@ class ResweepEnv(gymnasium.Env[Any, Any]):
         _, table = _draw(parts, self.np_random) if len(parts) > 1 else parts[0]
         try:
             outcomes = table[self.s][action]
-        except (KeyError, TypeError):
+        except KeyError, TypeError:
             self._check_begun()
             outcomes = table[self.s][self._as_number(action)]
         outcome = _draw(outcomes, self.np_random) if len(outcomes) > 1 else outcomes[0]
@@ -124,8 +125,6 @@ class ResweepEnv(gymnasium.Env[Any, Any]):
             rows[row] = f"{rows[row][:column]}@{rows[row][column + 1 :]}"
             return "\n".join([*rows, view.describe(self.s), ""])
         if self.render_mode == "rgb_array":
-            from resweep.analysis.pictures.scenes import scene_image
-
             return np.asarray(scene_image(view.scene(self.s), dpi=200))
         return None
 
@@ -164,11 +163,11 @@ class _Dynamics(InForce):
     """A world in force, in Gymnasium's forms."""
 
     @cached_property
-    def table(self) -> "_Table":
+    def table(self) -> _Table:
         return self.tables[0][1] if len(self.tables) == 1 else _Table(self.world)
 
     @cached_property
-    def tables(self) -> list[tuple[float, "_Table"]]:
+    def tables(self) -> list[tuple[float, _Table]]:
         """Each part, after its weight."""
         return list(zip(self.weights, map(_Table, self.parts), strict=True))
 

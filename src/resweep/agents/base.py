@@ -77,7 +77,7 @@ class Agent(Options):
             cls.is_told = cls.told is not Agent.told
 
     @property
-    def layers(self) -> tuple["Agent", ...]:
+    def layers(self) -> tuple[Agent, ...]:
         """Itself, and any agents that it runs inside it."""
         return (self,)
 
@@ -134,7 +134,7 @@ class Agent(Options):
         """The memory to go on with after an event of its own."""
         return memory
 
-    def before_change(self) -> "Agent":
+    def before_change(self) -> Agent:
         """The agent that trains in phase 0. Cells that name equal ones share that training."""
         return self
 
@@ -161,7 +161,7 @@ class Agent(Options):
         value = getattr(self.state_of(memory), name)
         try:
             number = math.nan if value is None else float(getattr(value, "item", lambda: value)())
-        except (TypeError, ValueError, RuntimeError):
+        except TypeError, ValueError, RuntimeError:
             raise UserError(f"{self.class_name()}.logs: {name} is not one number.") from None
         if math.isinf(number):
             raise UserError(

@@ -51,7 +51,7 @@ class PlainAgent(Agent):
     is_plain = True
 
     @classmethod
-    def of(cls, given: Any, options: dict[str, Any]) -> "PlainAgent":
+    def of(cls, given: Any, options: dict[str, Any]) -> PlainAgent:
         """Check the class and its options, without making an instance."""
         paths = {
             key: Path(options[key])
@@ -202,7 +202,7 @@ def _bridge(instance: Any, task: Task, logs: tuple[str, ...]) -> Bridge:
         chosen = instance.act(state)
         try:
             return actions[chosen]
-        except (KeyError, TypeError):
+        except KeyError, TypeError:
             if (action := _whole_number(chosen)) in actions:
                 return actions[action]
         fault = "out of range" if isinstance(chosen, Integral) else "not a whole number in range"
@@ -247,7 +247,7 @@ def _checked_values(instance: Any, state: int, n_actions: int) -> list[float]:
     try:
         listed = returned.tolist() if hasattr(returned, "tolist") else returned
         values = [] if isinstance(listed, dict | set | str) else [float(value) for value in listed]
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         values = []
     if len(values) != n_actions:
         raise UserError(
@@ -267,7 +267,7 @@ def _whole_number(value: Any) -> int:
     """The value as an `int`, or -1 if it is not a whole number."""
     try:
         return int(value) if int(value) == value else -1
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         return -1
 
 

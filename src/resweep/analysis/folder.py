@@ -19,6 +19,9 @@ from resweep.errors import UserError
 from resweep.experiment.manifest import FORMAT_VERSION, Manifest
 from resweep.experiment.rows import COLUMNS, Frames
 from resweep.files import MANIFEST
+lazy from resweep.analysis.figures import save_plot, save_results
+lazy from resweep.analysis.pictures.plots import plot_curves, plot_ranking, titled
+lazy from resweep.analysis.report import render_report
 
 _NOTES = {
     **dict.fromkeys(("run", "phase"), pl.Int64),
@@ -49,10 +52,6 @@ def write_tables(results: Results, folder: Path) -> None:
 
 
 def write_pictures(results: Results, folder: Path) -> None:
-    from resweep.analysis.figures import save_plot, save_results
-    from resweep.analysis.pictures.plots import plot_curves, plot_ranking, titled
-    from resweep.analysis.report import render_report
-
     save_results(results, folder / "curves")
     figure = results.manifest.settings.figure
     for name in further_figures(results.manifest):
@@ -76,7 +75,7 @@ def read_manifest(folder: Path) -> Manifest:
         return Manifest.model_validate(data)
     except FileNotFoundError:
         raise UserError(f"{folder} holds no finished results: it has no {MANIFEST}.") from None
-    except (ValueError, LookupError, TypeError, ValidationError):
+    except ValueError, LookupError, TypeError, ValidationError:
         raise UserError(f"{file} is damaged, or is not a manifest of resweep's.") from None
 
 
@@ -106,7 +105,7 @@ def read_cells(folder: Path, manifest: Manifest, numbers: dict[int, int]) -> Ite
         with _reading(file):
             scan = pl.LazyFrame(schema=schema) if is_old else _scan(file, {}).select(*schema)
         read.append(_read_slices(file, scan, [b - a for a, b in pairwise([0, *ends])], numbers))
-    return map(Frames, *read)
+    return map(Frames, *read, strict=True)
 
 
 def _scan(file: Path, wanted: Mapping[str, Any]) -> pl.LazyFrame:
@@ -139,7 +138,7 @@ def _read_slices(
 def _reading(file: Path) -> Iterator[None]:
     try:
         yield
-    except (OSError, IndexError, pl.exceptions.PolarsError):
+    except OSError, IndexError, pl.exceptions.PolarsError:
         raise UserError(f"{file} is missing or damaged. {_AGAIN}") from None
 
 

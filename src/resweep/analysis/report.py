@@ -34,8 +34,8 @@ MAX_WORLDS = 8
 """On one card."""
 MAX_BANDS = 12
 WIDTH, HEIGHT, STRIP = 420, 190, 25
-MOST_COLUMNS = 8
 """Of a chart's plotting area and of the timeline below it, in SVG units."""
+MOST_COLUMNS = 8
 
 
 def render_report(results: Results) -> str:

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import polars as pl
+lazy from plotnine import ggplot
 
 from resweep.analysis import labels
 from resweep.analysis.batches import Batches
@@ -23,9 +24,7 @@ from resweep.experiment.measures import RANKINGS
 from resweep.experiment.own_measures import Expressions, Measures, measures_of
 from resweep.experiment.rows import Frames
 from resweep.experiment.settings import Figure
-
-if TYPE_CHECKING:
-    from plotnine import ggplot
+lazy from resweep.analysis.pictures.plots import plot_curves, plot_measure, titled
 
 
 @dataclass(frozen=True, repr=False)
@@ -94,10 +93,8 @@ class Results:
         """What went wrong in each cell that has no rows."""
         return {name_of(cell.labels): cell.failure for cell in self.manifest.cells if cell.failure}
 
-    def plot(self, **figure: Any) -> "ggplot":
+    def plot(self, **figure: Any) -> ggplot:
         """The figure of curves.png, to show, extend or save. Keywords replace `figure`'s keys."""
-        from resweep.analysis.pictures.plots import plot_curves, plot_measure, titled
-
         if figure:
             settings = self.manifest.settings.model_copy(update={"figure": self.figure(**figure)})
             manifest = self.manifest.model_copy(update={"settings": settings})
@@ -203,4 +200,4 @@ class Results:
             rest = (each.of_cells(notes["cell"]) for each in (self.cell_changes, self.cell_events))
             return Frames(rows, notes, *rest)
 
-        return map(with_the_rest, self.rows, self.notes)
+        return map(with_the_rest, self.rows, self.notes, strict=True)

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 
 from resweep.cli.arguments import parse
 from resweep.errors import UserError, describe
+lazy from resweep.cli import commands
 
 INTERRUPTED = 130
 
@@ -16,8 +17,6 @@ def main(arguments: Sequence[str]) -> int:
     """Run one command. Whatever goes wrong becomes one message and an exit status."""
     try:
         options = parse(arguments)
-        from resweep.cli import commands
-
         return int(getattr(commands, options.command)(options))
     except KeyboardInterrupt:
         print("\nStopped. Finished runs are kept: the same command resumes.", file=sys.stderr)

@@ -7,6 +7,7 @@ import textwrap
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NoReturn
+lazy from importlib.metadata import version
 
 from resweep.errors import UserError, choices
 from resweep.paths import BUILT_IN
@@ -132,8 +133,6 @@ def _parser(command: str) -> argparse.ArgumentParser:
 
 class _Version(argparse.Action):
     def __call__(self, *_: object, **__: object) -> None:
-        from importlib.metadata import version
-
         print(f"resweep {version('resweep')}")
         sys.exit(0)
 

@@ -6,24 +6,33 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from resweep.cli.arguments import COMMANDS
 from resweep.config.composer import Composer
 from resweep.config.planning import make_plan, settings_in, with_entrants
 from resweep.errors import UserError
 from resweep.experiment.plan import Plan, as_yaml
-
-if TYPE_CHECKING:
-    from resweep.config.launch import Launch
-    from resweep.files import Output
+lazy from resweep import api
+lazy from resweep.analysis.caveats import disagreement, gaps_in_rankings
+lazy from resweep.analysis.folder import read_manifest
+lazy from resweep.analysis.tables import ranking_table, render, render_note, summary_table
+lazy from resweep.checker import check as check_contract
+lazy from resweep.cli import printing
+lazy from resweep.config.completion import complete
+lazy from resweep.config.launch import Launch
+lazy from resweep.experiment.store import Store
+lazy from resweep.files import MANIFEST, Output, claim
+lazy from resweep.replay.output import NAMES, write_replay
+lazy from resweep.replay.trace import pick_cell, trace_run
+lazy from resweep.studies.execute import execute
+lazy from resweep.studies.replication import draw_figures, vary_assumptions
+lazy from resweep.studies.saving import inputs_of, report_on, result_names, write_folder
+lazy from resweep.studies.tuning import tune_agents
 
 
 def experiment(options: Namespace) -> int:
     composer, lines = _request(options)
     if options.shell_completion:
-        from resweep.config.completion import complete
-
         complete(options.shell_completion, COMMANDS)
         return 0
     plan = make_plan(
@@ -56,10 +65,6 @@ def tune(options: Namespace) -> int:
     plan = make_plan(
         composer, lines, command=options.line, launched=True, keeps_rows=False, searches=True
     )
-    from resweep.cli import printing
-    from resweep.studies.saving import write_folder
-    from resweep.studies.tuning import tune_agents
-
     launch = _launch(composer, lines)
     with _results_folder(launch, plan, tuned=True) as output:
         tuned = tune_agents(plan, composer, launch.compute)
@@ -69,9 +74,6 @@ def tune(options: Namespace) -> int:
 
 
 def figures(options: Namespace) -> int:
-    from resweep.cli import printing
-    from resweep.studies.replication import draw_figures
-
     composer, lines = _request(options)
     names = [line for line in lines if "=" not in line]
     lines = [line for line in lines if "=" in line]
@@ -81,21 +83,12 @@ def figures(options: Namespace) -> int:
 
 
 def assumptions(options: Namespace) -> int:
-    from resweep.analysis.tables import render
-    from resweep.studies.replication import vary_assumptions
-
     print(render(vary_assumptions(*_request(options), options.out), "markdown"))
     print(f"\nEvery value: {options.out.absolute() / 'claims.csv'}")
     return 0
 
 
 def report(options: Namespace) -> int:
-    from resweep import api
-    from resweep.analysis.caveats import disagreement, gaps_in_rankings
-    from resweep.analysis.tables import ranking_table, render, render_note, summary_table
-    from resweep.cli import printing
-    from resweep.studies.saving import report_on
-
     if len(options.folders) > 1 and not (options.out or options.table):
         raise UserError("merging needs --out FOLDER, or --table.")
     folder = options.out or options.folders[0]
@@ -111,9 +104,6 @@ def report(options: Namespace) -> int:
 
 
 def rerun(options: Namespace) -> int:
-    from resweep.analysis.folder import read_manifest
-    from resweep.files import MANIFEST
-
     composer, lines = _request(options)
     manifest = read_manifest(options.folder)
     settings = settings_in(composer, lines, manifest.settings)
@@ -124,11 +114,6 @@ def rerun(options: Namespace) -> int:
 
 
 def replay(options: Namespace) -> int:
-    from resweep import api
-    from resweep.files import claim
-    from resweep.replay.output import NAMES, write_replay
-    from resweep.replay.trace import pick_cell, trace_run
-
     results = api.load(options.folder)
     cell = pick_cell(results.manifest, options.overrides)
     folders = Composer(options.config_dir).code_folders
@@ -144,16 +129,12 @@ def replay(options: Namespace) -> int:
 
 
 def check(options: Namespace) -> int:
-    from resweep.checker import check as check_contract
-
     for line in check_contract(*options.overrides, config_dir=options.config_dir):
         print(f"ok  {line}")
     return 0
 
 
 def cache(options: Namespace) -> int:
-    from resweep.experiment.store import Store
-
     store = Store(settings_in(*_request(options)))
     files = store.files()
     size = sum(file.stat().st_size for file in files)
@@ -168,19 +149,14 @@ def _request(options: Namespace) -> tuple[Composer, list[str]]:
     return Composer.for_arguments(options.overrides, options.config_dir, options.config_name)
 
 
-def _launch(composer: Composer, lines: list[str], multirun: bool = True) -> "Launch":
-    from resweep.config.launch import Launch
-
+def _launch(composer: Composer, lines: list[str], multirun: bool = True) -> Launch:
     return Launch(composer, lines, multirun)
 
 
 @contextmanager
 def _results_folder(
-    launch: "Launch", plan: Plan, inputs: Sequence[Path] = (), *, tuned: bool = False
-) -> Iterator["Output"]:
-    from resweep.files import claim
-    from resweep.studies.saving import inputs_of, result_names
-
+    launch: Launch, plan: Plan, inputs: Sequence[Path] = (), *, tuned: bool = False
+) -> Iterator[Output]:
     with claim(launch.folder, "results") as output:
         kept = chain(inputs, inputs_of(launch.composer, [plan]))
         output.expect(result_names(plan, tuned=tuned), kept)
@@ -195,10 +171,6 @@ def _run(
     inputs: Sequence[Path] = (),
 ) -> int:
     plan.check_size()
-    from resweep.cli import printing
-    from resweep.studies.execute import execute
-    from resweep.studies.saving import write_folder
-
     launch = _launch(composer, lines, multirun or len(plan.cells) > 1)
     with _results_folder(launch, plan, inputs) as output:
         results = execute(plan, printing.announced(launch.compute))

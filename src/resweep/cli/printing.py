@@ -2,7 +2,6 @@
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import polars as pl
 
@@ -22,9 +21,7 @@ from resweep.experiment.store import Store
 from resweep.experiment.trainer import Failures
 from resweep.studies.execute import Compute
 from resweep.worlds.view import GOAL_SYMBOLS
-
-if TYPE_CHECKING:
-    from resweep.studies.tuning import Tuned
+lazy from resweep.studies.tuning import Tuned
 
 MOST_LINES = 30
 MAIN = ("regret", "final_performance", "training_reward", "online_regret")
@@ -89,7 +86,7 @@ def claims(table: pl.DataFrame) -> None:
             print(f"{untested} not tested: a cell is left out or failed, or has no such number.")
 
 
-def tuning(tuned: "Tuned") -> None:
+def tuning(tuned: Tuned) -> None:
     settings = tuned.results.manifest.settings
     measure = tuned.search["measure"][0]
     print(

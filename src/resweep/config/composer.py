@@ -89,7 +89,7 @@ class Composer:
     @classmethod
     def for_arguments(
         cls, arguments: Sequence[str], folders: Sequence[str | Path], root: str = ROOT
-    ) -> tuple["Composer", list[str]]:
+    ) -> tuple[Composer, list[str]]:
         """Take a study's file out of the arguments. Returns the composer and the overrides."""
         files = [w for w in arguments if "=" not in w and w.lower().endswith((".yaml", ".yml"))]
         if len(files) > 1:

@@ -41,7 +41,7 @@ class Resolver:
         """Resolve a value that is not in the tree. `key` names it in messages."""
         return Resolver({**self.tree, f"`{key}`": value}, self.now).at(f"`{key}`")
 
-    def assigned(self, place: Sequence[str], value: Any) -> "Resolver":
+    def assigned(self, place: Sequence[str], value: Any) -> Resolver:
         """The resolver of a copy of the tree, with this value set. A mapping is merged in."""
         return Resolver(self._assigned(self.tree, (), place, value), self.now)
 
@@ -74,7 +74,7 @@ class Resolver:
             target = tuple(reference[1].split("."))
             try:
                 found = _found(self.tree, target)
-            except (LookupError, TypeError, ValueError):
+            except LookupError, TypeError, ValueError:
                 found = MISSING
             if found != unknown(reference[1]) and found != MISSING:  # else OmegaConf explains
                 return self._resolved(found, target)

@@ -13,6 +13,8 @@ from omegaconf import DictConfig
 from resweep.config.hydra_private import value_of
 from resweep.errors import describe
 from resweep.experiment.trainer import Failures
+lazy from resweep.config import slurm
+lazy from resweep.config.slurm import largest_array
 
 Outcome = Failures | str
 """What a job returned, or why it did not."""
@@ -23,16 +25,12 @@ CLUSTERS = {f"{SUBMITIT}.SlurmLauncher": "slurm", f"{SUBMITIT}.LocalLauncher": "
 def most_jobs(config: DictConfig) -> int:
     if CLUSTERS.get(config.hydra.launcher["_target_"]) != "slurm":
         return sys.maxsize
-    from resweep.config.slurm import largest_array
-
     return largest_array()
 
 
 def run_jobs(launcher: Any, config: DictConfig, count: int) -> list[Outcome]:
     overrides = [[f"job={job}"] for job in range(count)]
     if cluster := CLUSTERS.get(config.hydra.launcher["_target_"]):
-        from resweep.config import slurm
-
         return [slurm.outcome(job) for job in slurm.submit(launcher, cluster, overrides)]
     try:
         returns = launcher.launch(overrides, 0)

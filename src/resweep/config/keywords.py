@@ -6,6 +6,7 @@ from os import PathLike
 from typing import Any
 
 import numpy as np
+lazy from polars import Expr
 
 from resweep.config.grid import Axes, Axis
 from resweep.config.request import NAMED
@@ -52,8 +53,6 @@ def _plain(value: Any, key: str, horizon: int | None) -> Any:
     if isinstance(value, list | tuple):
         return [_plain(each, key, horizon) for each in value]
     if key.startswith("measures.") and is_object(value):
-        from polars import Expr
-
         if not isinstance(value, Expr):
             raise UserError(f"{key} takes a Polars expression or SQL, not {type(value).__name__}.")
         return InPython.of(value)

@@ -3,19 +3,21 @@
 import os
 from collections.abc import Callable
 from functools import cached_property
-from typing import Any, TypeVar, overload
+from typing import Any, overload
 
 import numpy as np
 
-Function = TypeVar("Function", bound=Callable[..., Any])
+lazy from resweep.engine.jit import Compiled
 
 _SWITCHED_OFF = os.environ.get("NUMBA_DISABLE_JIT") == "1"
 
 
 @overload
-def compiled(function: Function, /) -> Function: ...
+def compiled[Function: Callable[..., Any]](function: Function, /) -> Function: ...
 @overload
-def compiled(*, checked: bool = ..., allocates: bool = ...) -> Callable[[Function], Function]: ...
+def compiled[Function: Callable[..., Any]](
+    *, checked: bool = ..., allocates: bool = ...
+) -> Callable[[Function], Function]: ...
 def compiled(function: Any = None, /, *, checked: bool = True, allocates: bool = False) -> Any:
     """Let compiled code call this function. It stays an ordinary Python function as well.
 
@@ -23,7 +25,7 @@ def compiled(function: Any = None, /, *, checked: bool = True, allocates: bool =
     `checked=False` drops its bounds checks: for indices that cannot be wrong.
     """
 
-    def mark(function: Function) -> Function:
+    def mark(function: Any) -> Any:
         vars(function).setdefault("numba_flags", {"boundscheck": checked, "_nrt": allocates})
         return function
 
@@ -64,8 +66,6 @@ class Kernel:
 
     @cached_property
     def _compiled(self) -> Any:
-        from resweep.engine.jit import Compiled
-
         return Compiled(self.function, self.name, self.key)
 
 

@@ -23,7 +23,7 @@ class Branch(NamedTuple):
     key: str
     """Where it stands in the config."""
     timeline: Timeline
-    among: tuple["Changes", ...]
+    among: tuple[Changes, ...]
 
     @property
     def n_levels(self) -> int:

@@ -80,7 +80,7 @@ class Cell:
         """Those of its rows that not every cell has."""
         return [*(GOAL + goal for goal in self.worlds.goals), *self.agent.logs]
 
-    def of_run(self, run: int, seed: int | None = None) -> "Cell":
+    def of_run(self, run: int, seed: int | None = None) -> Cell:
         """The cell as one run meets it. Its own worlds are those of run 0."""
         env = self.env.of_run(self.protocol.seed if seed is None else seed, run)
         if env is self.env:

@@ -80,12 +80,12 @@ class Course:
     def has_chance(self) -> bool:
         return any(branch.timeline.has_chance for branch in self.branches)
 
-    def differs(self, table: int, shifts: Floats, other: "Course", its_table: int) -> bool:
+    def differs(self, table: int, shifts: Floats, other: Course, its_table: int) -> bool:
         """Whether one of its worlds, as it has wandered, is not one of another course's."""
         has_wandered = any(each.wanders for each in self.mixtures[table]) and shifts.any()
         return bool(has_wandered) or self._contents(table) != other._contents(its_table)
 
-    def numbered_like(self, other: "Course", numbers: tuple[int, ...]) -> tuple[int, ...]:
+    def numbered_like(self, other: Course, numbers: tuple[int, ...]) -> tuple[int, ...]:
         """Numbers for its recipes, from those of a course that made other choices."""
         found: dict[int, int] = {}
         for own, theirs in zip(self.places, other.places, strict=True):

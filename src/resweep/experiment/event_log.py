@@ -44,7 +44,7 @@ class EventLog:
         self._room -= kept
         return count > 0
 
-    def fork(self) -> "EventLog":
+    def fork(self) -> EventLog:
         other = copy.copy(self)
         other._taken = self._taken.copy()
         return other

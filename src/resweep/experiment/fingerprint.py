@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache, cached_property
 from pathlib import Path, PurePath
-from types import CodeType, FunctionType, MethodType, ModuleType
+from types import CodeType, FunctionType, LazyImportType, MethodType, ModuleType
 from typing import Any
 
 import numpy as np
@@ -20,6 +20,7 @@ from resweep.engine.digest import digest
 from resweep.errors import is_users_file
 
 _SIMPLE = (type(None), bool, int, float, complex, bytes, range, type(...), np.dtype)
+_NOTES = ("_abc_impl", "__annotate__", "__annotate_func__")
 _CORE = ("resweep.agents.base", "resweep.agents.parts")
 
 
@@ -50,6 +51,8 @@ class Fingerprinter:
             raise UnknowableError("holds data that is nested too deeply to compare") from None
 
     def _digest(self, value: Any) -> str:
+        if type(value) is LazyImportType:
+            return self._digest(_imported(value))
         if isinstance(value, str | PurePath):
             self.words.add(str(value))
             return repr(value)
@@ -168,6 +171,13 @@ def content_of(path: str) -> str:
         return type(error).__name__
 
 
+def _imported(lazy: LazyImportType) -> Any:
+    try:
+        return lazy.resolve()
+    except Exception as error:  # it will fail again in the run, if the name is used
+        return type(error).__name__
+
+
 def _attributes(value: Any) -> Any:
     return getattr(value, "__dict__", {})
 
@@ -177,7 +187,7 @@ def _members(owner: Any) -> dict[str, Any]:
     return {
         name: value
         for name, value in sorted(vars(owner).items())
-        if name != "_abc_impl" and (not name.startswith("__") or isinstance(value, FunctionType))
+        if name not in _NOTES and (not name.startswith("__") or isinstance(value, FunctionType))
     }
 
 

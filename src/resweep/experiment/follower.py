@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator
 from functools import cached_property
-from typing import Generic, TypeVar
 
 import numpy as np
 from cachetools import LRUCache
@@ -31,10 +30,7 @@ class InForce:
         return World.mixed(self.parts, self.weights)
 
 
-Kind = TypeVar("Kind", bound=InForce)
-
-
-class Follower(Generic[Kind]):
+class Follower[Kind: InForce]:
     """It stands at one stay of one run, and its attributes describe that stay."""
 
     in_force: Kind

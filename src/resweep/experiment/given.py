@@ -8,6 +8,7 @@ from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
+lazy from loky.backend.reduction import dumps
 
 from resweep.agents.base import Agent
 from resweep.agents.plain import PlainAgent
@@ -16,6 +17,7 @@ from resweep.options import Options
 from resweep.worlds.base import Alteration, Env
 from resweep.worlds.given import GivenChange, GivenWorld
 from resweep.worlds.world import World
+lazy from resweep.worlds.gym_env import world_of
 
 IN_PYTHON = "given_in_python"
 """Stands for the module, in the `_target_` of an object that no file defines."""
@@ -67,8 +69,6 @@ def given(value: Any, group: str, horizon: int | None = None) -> Given:
     if group == "env" and isinstance(value, World):
         return _made(GivenWorld, "world", held={"given": copy.deepcopy(value).checked()})
     if group == "env" and hasattr(value, "unwrapped") and value is not kind:
-        from resweep.worlds.gym_env import world_of
-
         name = value.spec.id if value.spec else type(value.unwrapped).__name__
         try:
             return _made(GivenWorld, name, held={"given": world_of(value, horizon)}, like="gym")
@@ -94,8 +94,6 @@ def _made(
 
 def pickled(value: Any) -> bytes:
     """For another process. What it cannot import, such as a notebook's class, goes by value."""
-    from loky.backend.reduction import dumps
-
     reducers = {type(each): _reduce_generator for each in _GLOBAL_GENERATORS}
     return bytes(dumps(value, {**reducers, type(cache(len)): _reduce_cached}))
 

@@ -28,7 +28,7 @@ class Piece(NamedTuple):
     unroll: bool
 
     @classmethod
-    def of(cls, block: Block) -> "Piece":
+    def of(cls, block: Block) -> Piece:
         entries = [pickled((cell.labels, cell.config)) for cell in block.cells]
         keys = [cell.keys._replace(users_parts=[]) for cell in block.cells]
         return cls(entries, keys, block.runs, block.unroll)
@@ -50,7 +50,7 @@ class Site:
     """By cell key: digests of the objects that were given, as they are in the caller's memory."""
 
     @classmethod
-    def of(cls, plan: Plan, store: Store) -> "Site":
+    def of(cls, plan: Plan, store: Store) -> Site:
         with searching(plan.code_folders):
             objects = {
                 cell.key: _code_of(cell)

@@ -57,7 +57,7 @@ class Learner:
         if self.memory is None:
             raise UserError(f"{self.agent.class_name()}.told must return a memory.")
 
-    def fork(self) -> "Learner":
+    def fork(self) -> Learner:
         other = copy.copy(self)
         other.memory, other.rng = copy.deepcopy(self.memory), self.rng.copy()
         other._worlds_met = self._worlds_met.copy()

@@ -39,7 +39,7 @@ class Leg:
             wandering = np.zeros(pairs), stream(*names, "wander")
         self.route = Route(self.stays, np.zeros(len(self.stays)), *wandering)
 
-    def follow(self, earlier: "Leg", regret: float) -> None:
+    def follow(self, earlier: Leg, regret: float) -> None:
         """Begin where another phase has ended."""
         last = earlier._tables[-2]
         self.begins_with_jump = earlier.course.differs(

@@ -124,7 +124,7 @@ class Manifest(BaseModel):
     scenes: dict[str, Scene]
 
     @classmethod
-    def of(cls, plan: Plan, failures: dict[str, str]) -> "Manifest":
+    def of(cls, plan: Plan, failures: dict[str, str]) -> Manifest:
         scenes = {
             scene: digest(scene) for scene in {s: 0 for c in plan.cells for s in c.worlds.scenes}
         }

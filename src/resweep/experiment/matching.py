@@ -7,6 +7,8 @@ from typing import Any
 from resweep.errors import UserError, choices
 from resweep.experiment.cell import Cell, Config, Labels, label_of, name_of
 from resweep.experiment.settings import QUANTITIES, Claim, Measure, Settings
+lazy from resweep.experiment.measures import OF_CELLS, RANKINGS
+lazy from resweep.experiment.own_measures import held_expressions, measures_of
 
 Entries = Sequence[tuple[Labels, Config]]
 
@@ -56,9 +58,6 @@ def check_quantities(settings: Settings, cells: Sequence[Cell], folders: Sequenc
     is_usual = settings.figure.y == "auto" and settings.stats.rank_by == "greedy"
     if is_usual and not (settings.claims or settings.measures):
         return  # without loading Polars
-    from resweep.experiment.measures import OF_CELLS, RANKINGS
-    from resweep.experiment.own_measures import held_expressions, measures_of
-
     columns = [name for cell in cells for name in cell.columns]
     measures = measures_of(settings, columns, held_expressions(settings, folders))
     curves = {*QUANTITIES, *columns}

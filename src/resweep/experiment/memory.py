@@ -36,7 +36,7 @@ def threads_that_fit(blocks: list[Block], wanted: int) -> int:
         while threads < wanted:
             held += map(_reserve, each)
             threads += 1
-    except (MemoryError, OSError):
+    except MemoryError, OSError:
         if not threads:
             raise UserError(
                 f"{cell.name} needs about {sum(shared + each) / 1e9:.1f} GB or more for "

@@ -1,6 +1,6 @@
 """Finding the class that a YAML file's `_target_` names, in resweep or in a user's file."""
 
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from resweep.agents import plain
 from resweep.agents.base import Agent
@@ -9,8 +9,6 @@ from resweep.errors import UserError, choices, describe
 from resweep.experiment.given import IN_PYTHON, Given
 from resweep.experiment.modules import import_for
 from resweep.options import Options, Schema, schema_of
-
-Kind = TypeVar("Kind", bound=Options)
 
 
 def class_of(config: Any, base: type[Options], key: str) -> Any:
@@ -46,7 +44,7 @@ def class_of(config: Any, base: type[Options], key: str) -> Any:
     return found[name]
 
 
-def instantiate(config: Any, base: type[Kind], key: str) -> Kind:
+def instantiate[Kind: Options](config: Any, base: type[Kind], key: str) -> Kind:
     kind = class_of(config, base, key)
     options = {name: value for name, value in config.items() if name != "_target_"}
     if issubclass(kind, Wrapper):

@@ -109,7 +109,7 @@ class Run:
             self.train_phase()
         return Runs(self._record, self._changes, self.events.kept())
 
-    def fork(self, cell: Cell) -> "Run":
+    def fork(self, cell: Cell) -> Run:
         """An independent copy at the end of phase 0, to go on as another cell that shares it."""
         other = copy.copy(self)
         other.cell, other.learner = cell.of_run(self.number), self.learner.fork()

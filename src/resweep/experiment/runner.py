@@ -119,7 +119,7 @@ class _Crew:
     def _going(self) -> bool:
         return not self.trainer.stop[0]
 
-    def _together(self, job: Callable[[int], None], bar: "tqdm[NoReturn] | None" = None) -> None:
+    def _together(self, job: Callable[[int], None], bar: tqdm[NoReturn] | None = None) -> None:
         """Call `job` on each thread, with the thread's number. This one stays free for Ctrl-C."""
         pool = ThreadPoolExecutor(self.threads, "resweep")
         futures = {pool.submit(_until_stopped, job, number) for number in range(self.threads)}
@@ -153,7 +153,7 @@ def _taken_from(queue: deque[Block]) -> Iterator[Block]:
         yield block
 
 
-def _progress_bar(total: int) -> "tqdm[NoReturn]":
+def _progress_bar(total: int) -> tqdm[NoReturn]:
     return tqdm(
         total=total,
         bar_format="{percentage:3.0f}%|{bar}| {n:,.0f}/{total:,} runs, {elapsed}, {remaining} left",

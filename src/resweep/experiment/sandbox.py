@@ -24,7 +24,7 @@ _FILE_EVENTS = {"open", "exec", "os.listdir", "os.scandir", "sqlite3.connect"}
 _SYSTEM = tuple(f"/{name}/" for name in ("proc", "sys", "dev"))
 
 _lock = threading.RLock()
-_open: list["Sandbox"] = []
+_open: list[Sandbox] = []
 
 
 class Sandbox:

@@ -43,7 +43,7 @@ class Stage:
     def goals(self) -> str:
         return self.world.goals
 
-    def scene(self, first: "Stage") -> Scene:
+    def scene(self, first: Stage) -> Scene:
         """Its picture, laid out like that of the first world."""
         if first.digest not in self._scenes:
             self._scenes[first.digest] = pictured(self.world, first.world).scene()

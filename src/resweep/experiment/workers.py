@@ -11,6 +11,8 @@ from collections.abc import Callable
 from concurrent.futures import wait
 from typing import Any, Self
 
+lazy from loky import ProcessPoolExecutor
+
 from resweep.experiment.blocks import Block
 from resweep.experiment.jobs import Piece, Site
 from resweep.experiment.modules import searching
@@ -50,8 +52,6 @@ class Worker:
         return self._call(_work, block, needed)
 
     def _call(self, function: Callable[..., Any], block: Block, needed: Callable[[], bool]) -> Any:
-        from loky import ProcessPoolExecutor
-
         if not self._pool:
             self._pool = ProcessPoolExecutor(1, initializer=_set_up, initargs=(os.getpid(),))
         future = self._pool.submit(function, self._site, Piece.of(block))

@@ -17,7 +17,7 @@ from resweep.files.unrecorded import infer_record
 
 
 @contextmanager
-def claim(folder: Path, kind: Kind, *, adding: bool = False) -> Iterator["Output"]:
+def claim(folder: Path, kind: Kind, *, adding: bool = False) -> Iterator[Output]:
     """Hold a folder for one command. Nothing appears in it until the command writes.
 
     New files take the place of all earlier ones of their kind, unless `adding` to them.

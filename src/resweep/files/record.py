@@ -20,7 +20,7 @@ class Entry(BaseModel):
     sha256: str
 
     @classmethod
-    def of(cls, file: Path, kind: Kind) -> "Entry":
+    def of(cls, file: Path, kind: Kind) -> Entry:
         with file.open("rb") as stream:
             return cls(kind=kind, sha256=hashlib.file_digest(stream, "sha256").hexdigest())
 
@@ -40,7 +40,7 @@ def read_record(folder: Path) -> Record | None:
         return _FORMAT.validate_json(file.read_bytes())
     except FileNotFoundError:
         return None
-    except (OSError, ValueError):
+    except OSError, ValueError:
         raise UserError(
             f"{file}, the list of resweep's files there, cannot be read. "
             "Remove it, or choose another folder."

@@ -21,6 +21,7 @@ from resweep.files import claim
 from resweep.paths import BUILT_IN
 from resweep.studies.execute import Compute, compute_here, fill_store, gather
 from resweep.studies.saving import inputs_of
+lazy from resweep.analysis.figures import save_results
 
 
 def run_together(
@@ -61,8 +62,6 @@ def draw_figures(
     composer: Composer, names: Sequence[str], overrides: Sequence[str], out: Path
 ) -> pl.DataFrame:
     """Write each figure and claims.csv, and return the claims."""
-    from resweep.analysis.figures import save_results
-
     with hydra_errors():
         known = composer.options("experiment")
     for name in set(names) - set(known):

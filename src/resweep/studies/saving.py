@@ -85,7 +85,7 @@ def report_on(folders: Sequence[Path], out: Path) -> Results:
 def _is_home_of(results: Results, folder: Path) -> bool:
     try:
         return read_manifest(folder) == results.manifest
-    except (UserError, OSError):
+    except UserError, OSError:
         return False
 
 

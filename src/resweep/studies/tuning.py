@@ -28,6 +28,8 @@ from resweep.experiment.plan import Plan, make_cells
 from resweep.experiment.store import Store
 from resweep.studies.execute import Compute, compute_here, execute, fill_store, stored_frames
 from resweep.studies.replication import run_together
+lazy from resweep.analysis.figures import save_plot
+lazy from resweep.analysis.pictures.plots import plot_sensitivity
 
 
 @dataclass(frozen=True)
@@ -46,9 +48,6 @@ class Tuned:
         if len(self.rechecked):
             write_csv(pl.concat([self.results.claims, self.rechecked]), folder / "claims.csv")
         if self.results.manifest.settings.plot:
-            from resweep.analysis.figures import save_plot
-            from resweep.analysis.pictures.plots import plot_sensitivity
-
             label = label_of(self.search["measure"][0], self.results.measures)
             _, styles = styled_roles(self.results.manifest)
             plot = plot_sensitivity(sensitivity(self.search), label, styles)

@@ -1,6 +1,6 @@
 """What an env and a change are, and how the two make a world."""
 
-import inspect
+from annotationlib import Format, get_annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -50,7 +50,7 @@ class Env(Options):
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
-        declared = inspect.get_annotations(cls).keys()
+        declared = get_annotations(cls, format=Format.FORWARDREF).keys()
         cls.own_options |= declared & {"random_action", "reward_noise", "discount"}
 
     def of_run(self, seed: int, run: int) -> Self:
@@ -83,7 +83,7 @@ class Change(Alteration):
         cls.edits_table = cls.apply is not Change.apply
         cls.looks_at_policy = cls.choose is not Change.choose
 
-    def choose(self, world: World, policy: Policy) -> "Change":
+    def choose(self, world: World, policy: Policy) -> Change:
         """The change that one run meets, given its agent's policy in the world that is ending."""
         return self
 
@@ -111,7 +111,7 @@ class Recipe:
             [*(part.identity() for part in (self.env, *self.edits)), *map(str, self.late)]
         )
 
-    def then(self, change: Change) -> "Recipe":
+    def then(self, change: Change) -> Recipe:
         settings, env, late = change.settings(self.env), self.env, dict(self.late)
         if settings:
             env = type(env).parse({**dict(env), **settings}, "after the change, env")

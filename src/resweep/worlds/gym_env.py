@@ -101,7 +101,7 @@ def _read(env: AnyEnv) -> World:
     try:
         outcomes = [[table[s][a] for a in range(n_actions)] for s in range(n_states)]
         world = World.from_outcomes(outcomes, 0, DEFAULT_HORIZON)
-    except (LookupError, TypeError, ValueError):
+    except LookupError, TypeError, ValueError:
         raise UserError(
             "for each pair, `P[state][action]` must list outcomes as "
             "(probability, next state, reward, terminated)."

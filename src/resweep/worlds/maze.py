@@ -5,6 +5,8 @@ from typing import cast
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field, field_validator
+lazy from scipy.sparse import coo_array
+lazy from scipy.sparse.csgraph import dijkstra
 
 from resweep.engine.records import Flags
 from resweep.errors import UserError
@@ -142,9 +144,6 @@ def _enlarge(grid: Grid, scale: int) -> Grid:
 
 
 def _check_routes(drawn: Map, goals: Flags) -> None:
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import dijkstra
-
     cells = drawn.grid.ravel()
     source, target = np.repeat(np.arange(len(cells), dtype=np.int32), 4), moves(drawn.grid).ravel()
     # Touching goal cells count as one goal; nothing else lies beyond a goal or a pit.

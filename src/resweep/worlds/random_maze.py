@@ -4,6 +4,7 @@ import random
 
 import numpy as np
 from pydantic import Field
+lazy from scipy.ndimage import label
 
 from resweep.engine.records import Flags
 from resweep.errors import UserError
@@ -37,8 +38,6 @@ class RandomMaze(Drawn):
 
     def _redraw(self, walls: Flags, share: float, draws: random.Random) -> Flags:
         """Draw a share of the cells again, until the corners are joined."""
-        from scipy.ndimage import label
-
         for _ in range(ATTEMPTS):
             picks, fills = np.reshape(
                 [draws.random() for _ in range(2 * walls.size)], (2, *walls.shape)

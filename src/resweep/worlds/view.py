@@ -49,7 +49,7 @@ class View:
     tiles: tuple[str, ...]
 
     @classmethod
-    def plain(cls, n_states: int) -> "View":
+    def plain(cls, n_states: int) -> View:
         """For a world with no geometry: its states in a row, or a square if there are many."""
         columns = n_states if n_states <= 12 else math.ceil(math.sqrt(n_states))
         text = ("." * n_states).ljust(math.ceil(n_states / columns) * columns, "#")

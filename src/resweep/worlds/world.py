@@ -64,7 +64,7 @@ class World:
         start: int | Sequence[float] | Floats,
         horizon: int,
         **rest: Any,
-    ) -> "World":
+    ) -> World:
         """Build a world from `outcomes[state][action]`, and a start state or distribution."""
         n_states, n_actions = len(outcomes), len(outcomes[0]) if outcomes else 0
         width = max((len(pair) for row in outcomes for pair in row), default=1)
@@ -101,7 +101,7 @@ class World:
             for array in (self.next, self.reward, self.terminal)
         )
 
-    def replace(self, **fields: Any) -> "World":
+    def replace(self, **fields: Any) -> World:
         """A copy with other values for these fields. Worlds are never altered in place."""
         return replace(self, **fields)
 
@@ -116,7 +116,7 @@ class World:
             "terminal": np.zeros(shape, np.bool_),
         }
 
-    def failing(self, chance: float) -> "World":
+    def failing(self, chance: float) -> World:
         """This world, except that any action may do nothing. Failure takes the last slot."""
         check_size(self.n_states, self.n_actions, self.prob.shape[2] + 1)
         both = {k: np.concatenate([getattr(self, k), v], axis=2) for k, v in self.idle().items()}
@@ -124,7 +124,7 @@ class World:
         both["prob"][..., -1] = chance
         return self.replace(**both)
 
-    def erring(self, chance: float) -> "World":
+    def erring(self, chance: float) -> World:
         """This world, except that any action may be replaced by a uniformly random one."""
         n_states, n_actions, width = self.prob.shape
         check_size(n_states, n_actions, n_actions * width, "with env.random_action, the world")
@@ -137,7 +137,7 @@ class World:
         return self.replace(**every | {"prob": every["prob"] * taken.repeat(width, axis=1)})
 
     @staticmethod
-    def mixed(worlds: Sequence["World"], weights: Sequence[float]) -> "World":
+    def mixed(worlds: Sequence[World], weights: Sequence[float]) -> World:
         """The world whose steps are drawn from these. It looks like the likeliest of them."""
         if len(worlds) == 1:
             return worlds[0]
@@ -151,7 +151,7 @@ class World:
             reward_noise=weighted_mean([w.reward_noise**2 for w in worlds], weights) ** 0.5,
         )
 
-    def checked(self) -> "World":
+    def checked(self) -> World:
         """Hold the world to its contract, which compiled code relies on, and make it read-only."""
         arrays = (self.prob, self.next, self.reward, self.terminal)
         if self.prob.ndim != 3 or any(array.shape != self.prob.shape for array in arrays):

@@ -1,15 +1,12 @@
 """Parts to build agents from: a table of values, a model, a priority queue and a log of events."""
 
 import operator
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any
 
-if TYPE_CHECKING:
-    from resweep.agents.base import Task
-
-Part = TypeVar("Part")
+lazy from resweep.agents.base import Task
 
 
-def find(memory: Any, kind: type[Part]) -> Part | None:
+def find[Part](memory: Any, kind: type[Part]) -> Part | None:
     """The first part of this kind in an agent's memory, however deeply it is nested."""
     if isinstance(memory, kind):
         return memory
@@ -19,7 +16,7 @@ def find(memory: Any, kind: type[Part]) -> Part | None:
     return None
 
 
-def refitted(memory: Any, old: "Task", new: "Task") -> Any:
+def refitted(memory: Any, old: Task, new: Task) -> Any:
     """The memory with room for a task that a change has added to.
 
     Each part that has a `refitted` method makes its own. A part that stands twice stays one part.
@@ -35,7 +32,9 @@ def refitted(memory: Any, old: "Task", new: "Task") -> Any:
             return field
         inner = [visit(each) for each in field]
         return (
-            field if all(map(operator.is_, inner, field)) else getattr(field, "_make", tuple)(inner)
+            field
+            if all(map(operator.is_, inner, field, strict=True))
+            else getattr(field, "_make", tuple)(inner)
         )
 
     return visit(memory)

@@ -38,7 +38,7 @@ class Counts(NamedTuple):
     n_outcomes: Ints
     end: int
 
-    def refitted(self, old: Task, new: Task) -> "Counts":
+    def refitted(self, old: Task, new: Task) -> Counts:
         """These counts, with room for the outcomes that a change has added."""
         outcomes = np.zeros(room_for(new), OUTCOME)
         outcomes[: self.n_outcomes[0] + 1] = self.outcomes[: self.n_outcomes[0] + 1]

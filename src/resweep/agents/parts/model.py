@@ -82,7 +82,7 @@ class Model(NamedTuple):
     auto: bool
     """Whether it starts to count outcomes when the world comes to have chance."""
 
-    def __deepcopy__(self, memo: object) -> "Model":
+    def __deepcopy__(self, memo: object) -> Model:
         edges, rewards = self._with_room(self.room)
         return Model(edges, rewards, *copy.deepcopy(self[2:]))
 
@@ -91,7 +91,7 @@ class Model(NamedTuple):
         """For edges beyond each pair's first."""
         return len(self.edges) - len(self.head) - 1
 
-    def refitted(self, old: Task, new: Task) -> "Model":
+    def refitted(self, old: Task, new: Task) -> Model:
         """This model, fit for a task that a change has added to."""
         if self.latest and not (self.auto and new.stochastic):
             return self._replace(noisy=new.noisy)

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 import scipy  # its parts load on first use
+lazy from statsmodels.stats.multitest import multipletests
 
 from resweep.analysis.measures.intervals import t_quantile
 from resweep.analysis.measures.losses import Losses
@@ -47,8 +48,6 @@ def compare(losses: Losses) -> pl.DataFrame:
 
 def holm(p: Floats, family: int) -> Floats:
     """Holm's correction. Comparisons of the family that were not made count as p = 1."""
-    from statsmodels.stats.multitest import multipletests
-
     if family > 10**6:
         return np.minimum(p * family, 1.0)  # Bonferroni's, which is then all but the same
     return multipletests(np.pad(p, (0, family - len(p)), constant_values=1), method="holm")[1][
@@ -64,7 +63,7 @@ def _pairs(grouped: dict[str, Groups]) -> Iterator[dict[str, Any]]:
     }
     most = None if len(names) <= ALL_PAIRS_UP_TO else len(names) - 1
     for better, worse in itertools.islice(itertools.combinations(names, 2), most):
-        chances = list(map(_chance_of_lower, in_order[better], in_order[worse]))
+        chances = list(map(_chance_of_lower, in_order[better], in_order[worse], strict=True))
         yield {
             "better": better,
             "worse": worse,

@@ -1,5 +1,7 @@
 """Every built-in agent under noise, drift, wandering rewards and many jumps."""
 
+from itertools import product
+
 import numpy as np
 import polars as pl
 import pytest
@@ -34,8 +36,11 @@ def last_rows(curves):
     return curves.group_by("run", maintain_order=True).last()
 
 
-@pytest.mark.parametrize("env", WORLDS)
-@pytest.mark.parametrize("name", AGENTS)
+CASES = [case for case in product(AGENTS, WORLDS) if case != ("mb_2_r", "env=diagonal")]
+"""Mail's two-step model is refused for its size."""
+
+
+@pytest.mark.parametrize(("name", "env"), CASES)
 def test_every_agent_gets_through_every_timeline(name, env):
     """Noise and the unit take turns, so that each timeline meets each of them in some world."""
     for turn, change in enumerate(timelines(*WORLDS[env]), list(WORLDS).index(env)):

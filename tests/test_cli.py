@@ -91,7 +91,7 @@ def test_a_sweep_adds_columns_and_an_option_goes_to_the_agents_that_have_it(cli)
         ("-cd nowhere", "there is no folder"),
         ("nothing.yaml", "No such file"),
         ("report nowhere", "holds no finished results"),
-        ("tune runs=2", "needs options to choose among"),
+        ("tune runs=2 agent._search_=null", "needs options to choose among"),
         ("tune agent.alpha=0.5,1 seed=1000", "another as `tune.seed`"),
     ],
 )

@@ -92,10 +92,14 @@ def test_new_destination_takes_the_package_delivered_last():
     state = int(world.start.argmax())
     for action in [EXCHANGE, EAST, EXCHANGE, SOUTH, EXCHANGE, WEST, EXCHANGE, NORTH, EXCHANGE]:
         route[state], state = action, int(world.next[state, action, 0])
+
+    def destinations(policy):
+        return cell.phases[1].course(world, policy).recipes[0].env.destinations
+
     # Packages 0, 1, 3 and 2 are delivered in turn. Room 1 is neither 2's start nor its old goal.
-    assert cell.phases[1].recipe(world, lambda s: route.get(s, 0)).env.destinations == [1, 3, 1, 2]
+    assert destinations(lambda s: route.get(s, 0)) == [1, 3, 1, 2]
     # A courier who delivers nothing: the highest-numbered package.
-    assert cell.phases[1].recipe(world, lambda s: NORTH).env.destinations == [1, 3, 0, 0]
+    assert destinations(lambda s: NORTH) == [1, 3, 0, 0]
 
 
 def test_states_keep_their_numbers_across_a_new_destination():

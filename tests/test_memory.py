@@ -1,16 +1,22 @@
 """Results are worked through in batches, which changes no number and keeps memory flat."""
 
+import gc
 import json
 import pickle
 import subprocess
 import sys
+import weakref
 from pathlib import Path
 
 import polars as pl
 import pytest
-from helpers import TINY, write
+from helpers import EXAMPLES, TINY, write
 
 import resweep
+from resweep import api
+from resweep.agents.parts import find
+from resweep.agents.parts.model import Model
+from resweep.experiment.run import Run
 
 UNDER_A_CAP = """
 import re, resource
@@ -91,3 +97,24 @@ def test_a_world_that_does_not_fit_in_memory_is_refused_before_any_work():
     done = subprocess.run(command, capture_output=True, text=True, timeout=120)
     assert "cannot have so much memory" in done.stderr and "Traceback" not in done.stderr
     assert "Compiling" not in done.stderr and not list(Path("outputs").rglob("*.run"))
+
+
+@pytest.mark.parametrize("agent", ["step_transfer", "plain_q"])
+def test_a_finished_run_is_freed_without_the_garbage_collector(agent):
+    """The command line seldom collects, and a run's arrays do not count toward its next time."""
+    lines = f"agent={agent}", "change=smaller_reward", "schedule.before=3", "schedule.after=3"
+    cell = api.plan(*lines, config_dir=EXAMPLES).cells[0]
+
+    def watched():
+        run = Run(cell, 0)
+        run.train_phase()
+        run.finish()
+        memory = run.learner.memory
+        return weakref.ref(memory.instance if agent == "plain_q" else find(memory, Model).edges)
+
+    watched()
+    gc.disable()
+    try:
+        assert watched()() is None
+    finally:
+        gc.enable()

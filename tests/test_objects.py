@@ -144,7 +144,9 @@ def test_logged_numbers_reach_curves_summaries_claims_and_the_figure(run):
     results = resweep.load("out")
     assert results.summary.select("mean_tries", "last_tries").rows() == [(4, 5), (None, None)]
     assert results.claims.select("value", "holds").row(0) == (4, True)
-    assert results.panels.y_name == "tries" and "mean tries" in Path("out/report.html").read_text()
+    assert (
+        results.panels().y_name == "tries" and "mean tries" in Path("out/report.html").read_text()
+    )
     with pytest.raises(
         UserError, match=r"figure\.y: there is no quantity trys\. Did you mean tries"
     ):

@@ -145,17 +145,18 @@ def test_the_optimum_of_a_drifting_maze_is_that_of_the_mixed_table():
 
 def test_rewards_wander_by_steps_of_their_own():
     lines = "change=wander", "change.every=2", "change.size=0.5", *schedule(0, 1000)
-    results = arms(*lines, agent=[First, "dyna_q"], runs=2)
+    results = arms(*lines, agent=[First, "dyna_q"], runs=4)
     own = results.curves.filter(agent="First", phase=1, run=0)
     means = own["eval_return"].to_numpy()
     assert np.diff(own["reward"]) == pytest.approx(means[:-1])
     steps = np.diff(means[:-1:2])
     assert np.all(means[:-1:2] == means[1::2]) and steps.std() == pytest.approx(0.5, rel=0.12)
     best = own["optimal_return"].to_numpy()
-    assert np.all(best >= means) and np.any(best > means)
+    assert np.all(best >= means)
     assert np.diff(own["online_regret"]) == pytest.approx((best - means)[:-1], abs=1e-9)
     optima = results.curves.filter(phase=1).group_by("run", "agent").agg("optimal_return")
-    assert optima["optimal_return"].n_unique() == 2
+    assert optima["optimal_return"].n_unique() == 4
+    assert results.scores.filter(agent="First")["regret"].max() > 0
     assert results.changes.is_empty() and own["notices"].max() == 0
 
 

@@ -39,6 +39,8 @@ class Bridge(_Methods):
     """A plain agent's memory. Compiled code sees the tuple alone."""
 
     instance: Any
+    functions: tuple[Callback, ...]
+    """Those that the callbacks call."""
 
 
 class PlainAgent(Agent):
@@ -238,7 +240,7 @@ def _bridge(instance: Any, task: Task, logs: tuple[str, ...]) -> Bridge:
         row,
         events,
     )
-    bridge.instance = instance
+    bridge.instance, bridge.functions = instance, (begin, act, learn, look_up)
     return bridge
 
 

@@ -16,6 +16,9 @@ from resweep.experiment.matching import options_of
 from resweep.experiment.rows import Frames
 from resweep.experiment.settings import OwnMeasure
 
+_DEFAULTS_SINCE_1 = {("agent.rewards", "latest"): "auto"}
+"""Defaults of format version 1, and today's. A new default does not make another agent."""
+
 
 class _Found(NamedTuple):
     """A cell in one of the folders."""
@@ -39,7 +42,7 @@ def read_folders(folders: Sequence[Path]) -> Results:
     labels = [each.cell.labels for each in found]
     kept: Sequence[int] = range(len(found))
     if len(manifests) > 1:
-        labels = _distinguish([each.cell for each in found])
+        labels = _distinguish(found)
         kept = _without_repeats(found, labels)
     numbers: dict[Path, dict[int, int]] = {folder: {} for folder in manifests}
     for new, place in enumerate(kept):
@@ -107,25 +110,26 @@ def _agree(one: _Found, other: _Found) -> bool:
     return all(a[name].is_close(b[name], abs_tol=1e-12).all() for name in shared)
 
 
-def _distinguish(cells: list[CellEntry]) -> list[Labels]:
+def _distinguish(found: list[_Found]) -> list[Labels]:
     """Add every option that differs between cells which chose the same env, change or agent.
 
     All cells get their labels in one order and spelling, so that equal settings have equal names.
     """
+    cells = [each.cell for each in found]
     flat = [options_of(cell.config) for cell in cells]
     keys = dict.fromkeys(key for cell in cells for key in cell.labels)
     seen: dict[tuple[Any, ...], Any] = {}
-    for cell, options in zip(cells, flat, strict=True):
+    for each, cell, options in zip(found, cells, flat, strict=True):
         for key, value in options.items():
             owner = [
                 cell.labels[name]
                 for name in ("env", "change", "agent")
                 if name == "env" or key.startswith(name)
             ]
-            if (
-                seen.setdefault((key, cell.labels.get("case"), *owner), value) != value
-                and key != "runs"
-            ):
+            place, version = (key, cell.labels.get("case"), *owner), each.manifest.format_version
+            today = _DEFAULTS_SINCE_1.get((key, value), value)
+            differs = seen.setdefault((version, *place), value) != value
+            if (differs | (seen.setdefault(place, today) != today)) and key != "runs":
                 keys[key] = None
     known = (options | cell.labels for cell, options in zip(cells, flat, strict=True))
     spelling: dict[tuple[str, Any], Any] = {}  # 1 in one folder is 1.0 in another

@@ -2,6 +2,7 @@
 
 import ctypes
 import threading
+import weakref
 from collections.abc import Callable
 from typing import Any
 
@@ -23,11 +24,16 @@ class CallbackError(Exception):
 
 
 def callback(function: Callback, *types: type) -> Callback:
-    """`function` takes arguments of these types, and returns a whole number, 0 or more."""
+    """`function` takes arguments of these types, and returns a whole number, 0 or more.
+
+    The caller must keep it alive. A ctypes callback lasts until the garbage collector runs, and
+    would keep a whole agent with it.
+    """
+    weakly = weakref.proxy(function)
 
     def guarded(*arguments: Any) -> int:
         try:
-            return function(*arguments)
+            return weakly(*arguments)
         except BaseException as error:
             _this_thread.error = error
             return _FAILED

@@ -26,6 +26,7 @@ class Learner:
         self.memory: Any = None
         self.sandbox: AbstractContextManager[None] = nullcontext()
         self._worlds_met = {world}
+        self._log: Callback | None = None
 
     @property
     def loop(self) -> Loop:
@@ -74,14 +75,18 @@ class Learner:
 
     def logger(self, names: tuple[str, ...], logged: Floats) -> Callback | None:
         """What the loop calls at each checkpoint. The agent of phase 0 may not log all names."""
+        agent, memory = self.agent, self.memory
+        if not agent.logs:
+            return None
 
         def log(checkpoint: int) -> int:
             for column, name in enumerate(names):
-                if name in self.agent.logs:
-                    logged[checkpoint, column] = self.agent.logged(self.memory, name)
+                if name in agent.logs:
+                    logged[checkpoint, column] = agent.logged(memory, name)
             return 0
 
-        return callback(log, int) if self.agent.logs else None
+        self._log = log
+        return callback(log, int)
 
     def _remake(self, method: Callable[..., Any], *arguments: Any) -> None:
         unroll = UNROLL.set(self._unroll)

@@ -21,20 +21,16 @@ def refitted(memory: Any, old: Task, new: Task) -> Any:
 
     Each part that has a `refitted` method makes its own. A part that stands twice stays one part.
     """
-    remade: dict[int, Any] = {}
+    return _refitted(memory, old, new, {})
 
-    def visit(field: Any) -> Any:
-        if isinstance(field, tuple) and hasattr(field, "refitted"):
-            if id(field) not in remade:
-                remade[id(field)] = field.refitted(old, new)
-            return remade[id(field)]
-        if not isinstance(field, tuple):
-            return field
-        inner = [visit(each) for each in field]
-        return (
-            field
-            if all(map(operator.is_, inner, field, strict=True))
-            else getattr(field, "_make", tuple)(inner)
-        )
 
-    return visit(memory)
+def _refitted(field: Any, old: Task, new: Task, remade: dict[int, Any]) -> Any:
+    if not isinstance(field, tuple):
+        return field
+    if hasattr(field, "refitted"):
+        if id(field) not in remade:
+            remade[id(field)] = field.refitted(old, new)
+        return remade[id(field)]
+    inner = [_refitted(each, old, new, remade) for each in field]
+    is_same = all(map(operator.is_, inner, field, strict=True))
+    return field if is_same else getattr(field, "_make", tuple)(inner)

@@ -323,3 +323,14 @@ def test_a_lazy_import_counts_by_what_it_brings(run):
         assert not api.plan(*SMALL, **MINE).cells[0].keys.doubt
         last = run(*SMALL, **MINE).curves[-1]
         assert last["backups"].item() == cost * last["steps"].item()
+
+
+def test_compiled_code_may_use_lazy_imports_and_types_that_are_not_imported(run):
+    write(
+        "conf/agent/costs.py",
+        "from resweep import kit\nlazy import math\n"
+        "@kit.compiled\ndef root(x: Number) -> Number: return int(math.sqrt(x))\n",
+    )
+    compiled_agent(top="lazy from costs import root", learn="root(9)")
+    assert cost_of_a_step(run(*SMALL, **MINE)) == 3
+    assert cached_files()

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from types import FunctionType
+from types import CodeType, FunctionType, LazyImportType
 from typing import Any
 
 import numba
@@ -53,8 +53,27 @@ def _type_of_function(function: FunctionType, context: Any) -> Any:
     if function not in _callees:
         pipeline = _PartCompiler if _is_ours(function) else Compiler
         flags = _CALLEE_FLAGS | vars(function)["numba_flags"]
-        _callees[function] = numba.njit(function, pipeline_class=pipeline, **flags)
+        _callees[function] = numba.njit(_for_numba(function), pipeline_class=pipeline, **flags)
     return numba.typeof(_callees[function])
+
+
+def _for_numba(function: FunctionType) -> FunctionType:
+    """A copy with no annotations, and with the lazy imports that it uses made.
+
+    Numba would evaluate the annotations, which may name types that are never imported. And it
+    reads globals from their dict, where a lazy import is only a placeholder.
+    """
+    code, space = function.__code__, function.__globals__
+    for name in _names_in(code):
+        if type(space.get(name)) is LazyImportType:
+            space[name] = space[name].resolve()
+    defaults, closure = function.__defaults__, function.__closure__
+    return FunctionType(code, space, None, defaults, closure, function.__kwdefaults__)
+
+
+def _names_in(code: CodeType) -> set[str]:
+    inner = (_names_in(each) for each in code.co_consts if isinstance(each, CodeType))
+    return set(code.co_names).union(*inner)
 
 
 def _is_ours(function: FunctionType) -> bool:

@@ -334,3 +334,14 @@ def test_compiled_code_may_use_lazy_imports_and_types_that_are_not_imported(run)
     compiled_agent(top="lazy from costs import root", learn="root(9)")
     assert cost_of_a_step(run(*SMALL, **MINE)) == 3
     assert cached_files()
+
+
+@pytest.mark.parametrize(
+    ("first", "second"), [("int | None", "float | None"), ("re.compile('a')", "re.compile('b')")]
+)
+def test_unions_and_patterns_count_by_value(first, second):
+    keys = []
+    for value in first, second, first:
+        plain_agent("def learn(self, step): return len(str(HELD))", f"import re\nHELD = {value}")
+        keys.append(api.plan(*SMALL, **MINE).cells[0].key)
+    assert keys[0] == keys[2] != keys[1]

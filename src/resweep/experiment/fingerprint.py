@@ -1,5 +1,6 @@
 """A digest of an object by value: its data, its code, and all that the code refers to."""
 
+import copyreg
 import dis
 import hashlib
 import importlib
@@ -128,10 +129,9 @@ class Fingerprinter:
         if hasattr(type(value), "tolist") and not hasattr(type(value), "index"):
             return (value.tolist(),)  # a tensor, whose pickle holds its address
         try:
-            recipe = value.__reduce_ex__(4)
+            reduce = copyreg.dispatch_table.get(type(value))  # for unions, patterns and ufuncs
+            recipe = reduce(value) if reduce else value.__reduce_ex__(4)
         except Exception:
-            if isinstance(value, np.ufunc):
-                return (value.__name__,)
             kind = type(value).__name__
             raise UnknowableError(f"holds a {kind}, whose content cannot be compared") from None
         if isinstance(recipe, str):

@@ -306,6 +306,7 @@ def test_a_schedule_of_ones_own_is_checked(moves, message):
         ((*SWITCH, "change.every=1", "schedule.after=100000000000"), "Raise change.every"),
         ((*SWITCH, "change.hazard=0.5", "schedule.after=100000000000"), "change.hazard"),
         ((*SWITCH, "change.every=1", "schedule.after=1000000"), "changes in all"),
+        (("change=drift", "change.to={name:swap_actions,actions:[0,9]}"), "^change.to.actions"),
         (("change=[wander,wander]",), "only one wander"),
         ((*SWITCH, "change.every=3", f"change.among=[none,{SMALL}]"), "^change.among.1.map is 1"),
         (("change=drift", f"change.to={{name:drift,to:{SMALL}}}"), "^change.to.to.map is 1"),

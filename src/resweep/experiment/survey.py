@@ -1,10 +1,12 @@
 """A first look at a cell's worlds: each is built once, checked, and described."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from typing import NamedTuple
 
 from resweep.agents.base import Task
 from resweep.errors import UserError
+from resweep.experiment.branches import standing_at
 from resweep.experiment.course import Course, Outline
 from resweep.experiment.phases import Phase
 from resweep.experiment.settings import Protocol
@@ -59,7 +61,8 @@ def survey(
             if key not in known:
                 known[key] = len(stages)
                 names.append(name)
-                stages.append(stage_of(recipe))
+                with standing_at(where) if where else nullcontext():
+                    stages.append(stage_of(recipe))
                 check_same_size(first.world, stages[-1].world, where or phase.key)
                 sizes[stages[-1].digest] = stages[-1].world.prob.size
                 _check_total(sizes)

@@ -70,6 +70,20 @@ def test_a_timeline_and_rankings_that_disagree(run, visit):
     }
 
 
+@pytest.mark.parametrize(
+    ("env", "titles"),
+    [
+        ("dyna_maze", ["a", "b"]),
+        ("cliff", ["a: dyna_maze, none", "b: cliff, none"]),
+    ],
+)
+def test_cases_that_share_all_else_are_titled_by_name(run, env, titles):
+    cases = f"{{a: {{env: dyna_maze}}, b: {{env: {env}, agent.alpha: 0.3}}}}"
+    write("study.yaml", f"defaults: [{{override /agent: dyna_q}}]\nruns: 1\ncases: {cases}")
+    plot = run("study.yaml", "schedule.before=2", "schedule.after=2").plot()
+    assert list(plot.data["setting"].cat.categories) == titles
+
+
 def test_five_hundred_cells(run, visit):
     resweep.save(run(*TINY, "agent=dyna_q,old_model", "seed=range(250)"), "out")
     page = visit("out")

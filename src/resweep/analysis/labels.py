@@ -33,6 +33,13 @@ def setting(cell: CellEntry, without: Sequence[str] = ()) -> str:
     return case + ", ".join([str(labels["env"]), change_name(cell), *rest])
 
 
+def panel_titles(cells: Sequence[CellEntry]) -> dict[str, str]:
+    """By setting: the case's name alone, if the settings differ in nothing else."""
+    cases = {setting(cell): str(cell.labels.get("case", "")) for cell in cells}
+    rests = {name.removeprefix(f"{case}: ") for name, case in cases.items()}
+    return cases if len(cases) > 1 and all(cases.values()) and len(rests) == 1 else {}
+
+
 def change_name(cell: CellEntry) -> str:
     """The change as tables and figures name it. With no training after it, they show phase 0."""
     unmet = cell.scored_phases == [0] and any(phase.change for phase in cell.phases)

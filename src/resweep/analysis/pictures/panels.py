@@ -77,6 +77,14 @@ class Panels(NamedTuple):
     """Each fill's colour and name."""
     windows: dict[int, str]
     """For each cell whose points are means, what they are means over."""
+    titles: dict[str, str]
+    """What a figure calls a setting, where that is shorter."""
+
+    def retitled(self) -> Panels:
+        title = col("setting").replace(self.titles)
+        return self._replace(
+            points=self.points.with_columns(title), strips=self.strips.with_columns(title)
+        )
 
     def notes(self, points: pl.DataFrame) -> list[str]:
         """What a caption must say about some of the points."""
@@ -145,6 +153,7 @@ def make_panels(batches: Iterable[Frames], manifest: Manifest, figure: Figure) -
             corners["fill"].unique().to_list(), [cells[n] for n in with_strip["cell"]]
         ),
         dict.fromkeys(range(len(cells)), "the changes") if figure.aligned else windows,
+        labels.panel_titles(cells),
     )
 
 

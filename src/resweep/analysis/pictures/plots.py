@@ -35,6 +35,7 @@ def titled(plot: p9.ggplot, figure: Figure) -> p9.ggplot:
 
 def plot_curves(panels: Panels) -> p9.ggplot:
     """A panel for each setting: mean curves, 95% bands, the optimal return and the timeline."""
+    panels = panels.retitled()
     settings = panels.points["setting"].unique(maintain_order=True)
     points = panels.points.filter(col("setting").is_in(settings[:MAX_PANELS].to_list()))
     points = points.with_columns(line=pl.struct("cell", "part").rle_id())

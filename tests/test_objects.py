@@ -308,3 +308,17 @@ def test_generators_deep_in_an_instance_are_the_runs_own(run):
     totals = results.curves.group_by("agent", "run").agg(pl.last("backups"))
     assert totals["backups"].n_unique() == 6
     assert resweep.check(agent=Nested(draws[0]))
+
+
+def test_a_world_from_gymnasiums_own_table():
+    table = gymnasium.make("FrozenLake-v1").unwrapped.P
+    world = kit.World.from_outcomes(table, 0, 100)
+    assert resweep.optimal_return(world) == pytest.approx(0.7442, abs=1e-4)
+
+
+def test_annotations_may_name_types_that_are_never_imported(run):
+    class Typed(Always):
+        def __init__(self, task: Absent, rng: Absent, action: Absent = 0):  # noqa: F821
+            super().__init__(task, rng, action)
+
+    assert run(*SHORT, agent=Typed, env=bandit(8, 2)).summary["regret"].item() == 0

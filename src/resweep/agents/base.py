@@ -2,6 +2,7 @@
 
 import inspect
 import math
+from annotationlib import Format
 from collections.abc import Callable
 from typing import Annotated, Any, ClassVar, NamedTuple
 
@@ -171,7 +172,7 @@ class Agent(Options):
 
     @classmethod
     def hooks(cls) -> Hooks:
-        draws = len(inspect.signature(cls.begin).parameters) > 2
+        draws = len(inspect.signature(cls.begin, annotation_format=Format.STRING).parameters) > 2
         return Hooks(cls.begin if draws else _given_rng(cls.begin), cls.act, cls.learn, cls.value)
 
 

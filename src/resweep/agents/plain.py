@@ -6,6 +6,7 @@ import math
 import random
 import re
 import reprlib
+from annotationlib import Format
 from numbers import Integral
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -75,7 +76,9 @@ class PlainAgent(Agent):
                 )
         try:
             if isinstance(given, type):
-                inspect.signature(given).bind(None, None, **options)
+                inspect.signature(given, annotation_format=Format.STRING).bind(
+                    None, None, **options
+                )
         except TypeError:
             raise UserError(
                 f"{agent.class_name()}.__init__ must start with (self, task, rng)."
@@ -165,7 +168,11 @@ def takes_option(given: Any, name: str) -> bool:
 
 
 def _parameters(given: Any) -> list[inspect.Parameter]:
-    return [*inspect.signature(given).parameters.values()] if isinstance(given, type) else []
+    return (
+        [*inspect.signature(given, annotation_format=Format.STRING).parameters.values()]
+        if isinstance(given, type)
+        else []
+    )
 
 
 def _copy_drawing_from(instance: Any, generator: np.random.Generator) -> Any:

@@ -1,7 +1,7 @@
 """A world is a table of outcomes."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -36,6 +36,13 @@ def check_size(n_states: int, n_actions: int, width: int, name: str = "the world
             raise UserError(f"{name} has {shown} {what}; the limit is 1 to {limit:,}.")
 
 
+def _in_order(items: Any) -> Sequence[Any]:
+    """Gymnasium's tables are dicts, numbered from 0."""
+    if isinstance(items, Mapping) and set(items) != set(range(len(items))):
+        raise UserError("a table's states and actions must be numbered from 0, with no gaps.")
+    return [items[place] for place in range(len(items))]
+
+
 @dataclass(frozen=True, eq=False)
 class World:
     """The four outcome arrays are indexed [state, action, slot]; spare slots have probability 0."""
@@ -60,12 +67,13 @@ class World:
     @classmethod
     def from_outcomes(
         cls,
-        outcomes: Sequence[Sequence[Sequence[Outcome]]],
+        outcomes: Sequence[Sequence[Sequence[Outcome]]] | Mapping[int, Any],
         start: int | Sequence[float] | Floats,
         horizon: int,
         **rest: Any,
     ) -> World:
         """Build a world from `outcomes[state][action]`, and a start state or distribution."""
+        outcomes = [_in_order(row) for row in _in_order(outcomes)]
         n_states, n_actions = len(outcomes), len(outcomes[0]) if outcomes else 0
         width = max((len(pair) for row in outcomes for pair in row), default=1)
         check_size(n_states, n_actions, width)

@@ -211,6 +211,12 @@ def test_forgetting_pays_when_the_arms_are_drawn_again(run, name, forgetting):
     assert does > never
 
 
+def test_states_that_are_never_met_do_not_keep_it_exploring(run):
+    """No step is ever taken from a goal. Random actions score 1."""
+    maze = "env=maze", "env.map='A.S.G'", "env.goals={A:0.5,G:1}", "env.reward_noise=0.1"
+    assert run(*maze, "agent=ucbvi", "eval=none", runs=3).summary["scaled_online_regret"][0] < 0.5
+
+
 def test_counts_make_room_for_what_a_change_adds(run):
     words = "env=dyna_maze", "change=swap_actions", "agent=ucbvi", "agent.decay=0.999", "runs=2"
     assert run(*words).curves.group_by("run").last()["eval_return"].min() > 0.4

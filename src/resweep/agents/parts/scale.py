@@ -59,10 +59,11 @@ def measure(scale: Scale, counts: Counts, span: float) -> None:
 def _undiscovered(counts: Counts) -> float:
     """The share of pairs that were never tried, times a rough chance that they are within reach.
 
-    They may be if a visited state has an untried action, or a pair whose moves are a matter of
-    chance has had few tries.
+    They may be if a visited state has an untried action, or a pair has had few tries, above all
+    one whose moves are a matter of chance. Otherwise they are taken to be walls and goals.
     """
     n_actions, tried, visited, doubt = len(counts.pairs) // counts.end, 0, 0, 0.0
+    youngest = 0.0
     for state in range(counts.end):
         before = tried
         for pair in range(state * n_actions, (state + 1) * n_actions):
@@ -72,9 +73,12 @@ def _undiscovered(counts: Counts) -> float:
                 share = counts.outcomes[index].count / own.moves
                 chance, index = chance + share * (1 - share), counts.outcomes[index].sibling
             waited = own.tries_ever / _PATIENCE
-            tried, doubt = tried + (waited > 0), doubt + chance / (1 + waited * waited)
+            if waited:
+                young = 1 / (1 + waited * waited)
+                tried, youngest, doubt = tried + 1, max(youngest, young), doubt + chance * young
         visited += n_actions * (tried > before)
-    return (1 - tried / len(counts.pairs)) * (1 + visited - tried + doubt) / (1 + visited)
+    doubt += youngest if tried else 1.0
+    return (1 - tried / len(counts.pairs)) * (visited - tried + doubt) / (1 + visited)
 
 
 @compiled(checked=False)

@@ -19,6 +19,10 @@ _TRIALS = (
     ("env=cycle", "change=new_destination", "env.horizon=7"),
 )
 """Where an agent is tried if no env is named: with chance, penalties and cut-offs, and without."""
+_UNREPEATABLE = (
+    "the same run gave other rows the second time. Draw only from `rng`, "
+    "and share nothing between runs."
+)
 
 
 def check(*overrides: str, config_dir: api.Folders = (), **options: Any) -> list[str]:
@@ -40,9 +44,7 @@ def check(*overrides: str, config_dir: api.Folders = (), **options: Any) -> list
                 try:
                     for recipe in cell.worlds.recipes:
                         _check_world(recipe)
-                    _check_agent(cell, unevaluated)
-                    if compiles:
-                        _check_compiled(cell)
+                    _check_agent(cell, unevaluated, compiles)
                 except (Exception, SystemExit) as error:
                     raise UserError(f"{cell.name}: {describe(error)}{users_lines(error)}") from None
                 held = "sound world, repeatable runs" + ", the same rows compiled" * compiles
@@ -63,32 +65,37 @@ def _check_world(recipe: Recipe) -> None:
             raise UserError(f"the view puts state {state} outside its {rows} by {columns} grid.")
 
 
-def _check_agent(cell: Cell, unevaluated: Cell) -> None:
+def _check_agent(cell: Cell, unevaluated: Cell, compiles: bool) -> None:
+    """Plain Python is slow, so a sound agent that compiles is run that way only once."""
     plain = _record(cell, compile=False)  # first, for errors that name the line
-    if _differ(plain, _record(cell, compile=False)):
-        raise UserError(
-            "the same run gave other rows the second time. Draw only from `rng`, "
-            "and share nothing between runs."
-        )
-    rows, unwatched = plain.records["rows"], _record(unevaluated, compile=False).records["rows"]
+    rows = plain.records["rows"]
+    if np.any(np.diff(rows["backups"], prepend=0) < 0):
+        raise UserError("`learn` must return the number of backups that it made, 0 or more.")
+    try:
+        if _differ(plain, _record(cell, compile=compiles, forked=not cell.agent.is_plain)):
+            raise UserError(
+                "compiled and plain code give other rows. Look for integer overflow."
+                if compiles
+                else _UNREPEATABLE
+            )
+    except UserError:
+        _check_plainer_causes(cell, plain)
+        raise
+    unwatched = _record(unevaluated, compile=compiles).records["rows"]
     if any((rows[name] != unwatched[name]).any() for name in ("episodes", "reward", "backups")):
         method = "values" if cell.agent.is_plain else "value"
         raise UserError(
             f"evaluation changes what is learned: `{method}` must not alter the memory."
         )
-    if cell.agent.is_plain:
-        return
-    if _differ(plain, _record(cell, compile=False, forked=True)):
+
+
+def _check_plainer_causes(cell: Cell, plain: Runs) -> None:
+    if _differ(plain, _record(cell, compile=False)):
+        raise UserError(_UNREPEATABLE)
+    if not cell.agent.is_plain and _differ(plain, _record(cell, compile=False, forked=True)):
         raise UserError(
             "a copy of the memory behaves differently: no array in it may be a view of another."
         )
-    if np.any(np.diff(rows["backups"], prepend=0) < 0):
-        raise UserError("`learn` must return the number of backups that it made, 0 or more.")
-
-
-def _check_compiled(cell: Cell) -> None:
-    if _differ(_record(cell, compile=False), _record(cell, compile=True)):
-        raise UserError("compiled and plain code give other rows. Look for integer overflow.")
 
 
 def _differ(one: Runs, other: Runs) -> bool:

@@ -73,6 +73,29 @@ def test_a_users_agent_and_a_told_one_keep_the_contract(inner):
     assert results.events.filter(phase=1)["event"].str.starts_with("alarm").sum() >= 2
 
 
+def test_the_default_finds_the_better_of_two_goals(run):
+    maze = "env=maze", "env.map='A.S.G'", "env.goals={A:0.5,G:1}", "env.reward_noise=0.1"
+    summary = run(*maze, WRAPPED, "schedule.before=20", "schedule.after=20", runs=10).summary
+    assert summary["last_goal_G"].item() == 1
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_named_inner_agent_takes_options_in_either_order(order):
+    cells = api.plan(WRAPPED, *["agent.inner=psrl", "agent.inner.decay=1,0.5"][::order]).cells
+    inner = [(cell.agent.inner.class_name(), cell.agent.inner.decay) for cell in cells]
+    assert inner == [("Psrl", 1), ("Psrl", 0.5)]
+
+
+def test_an_inner_class_takes_options():
+    class Mine:
+        def __init__(self, task, rng, size=1): ...
+        def act(self, state): ...
+        def learn(self, step): ...
+
+    cell = api.plan(WRAPPED, "agent.inner.size=2", agent={"inner": Mine}).cells[0]
+    assert cell.agent.inner.options == {"size": 2}
+
+
 def test_an_edit_to_the_inner_agent_is_another_key():
     def key(text):
         write("conf/agent/plain_q.py", text)
@@ -88,7 +111,7 @@ def test_an_edit_to_the_inner_agent_is_another_key():
     [
         ("agent.inner=nobody", "nobody"),
         ("agent.inner.alpah=1", "unknown key agent.inner.alpah"),
-        ("agent.inner.alpha=7", "agent.inner.alpha: 7 is not allowed"),
+        ("agent.inner.decay=7", "agent.inner.decay: 7 is not allowed"),
     ],
 )
 def test_a_bad_inner_agent_is_refused(line, message):

@@ -1,6 +1,6 @@
 # Name another agent with `agent.inner=NAME`, or `'agent.inner={name:NAME,option:value}'`.
 _target_: resweep.agents.detect_restart.DetectRestart
-inner: {name: dyna_q}
+inner: {name: ucbvi}
 hazard: 1.0e-6
 _search_:
   hazard: [1.0e-2, 1.0e-3, 1.0e-4, 1.0e-6, 1.0e-8]

@@ -23,6 +23,8 @@ CELL_KEYS = (*NAMED, *Protocol.model_fields)
 TOP_KEYS = (*CELL_KEYS, *Settings.model_fields)
 SEARCH = "_search_"
 """In an agent's YAML: the values of its options that `tune` tries."""
+INNER = "agent.inner"
+"""The agent that a wrapper runs. Keys below it are that agent's options."""
 
 
 class Draft(NamedTuple):
@@ -108,7 +110,9 @@ class Request:
                 values = {key: point[key] for key in swept}
                 for options in points(_search_space(resolver, axes)) if searches else [{}]:
                     cell = self._assigned(resolver.tree, options) if options else resolver
-                    drafts.append(Draft(names, values | options, cell))
+                    grid = values | options
+                    grid = _naming_inner(grid, cell) if self._searches else grid
+                    drafts.append(Draft(names, grid, cell))
                     check_count(len(drafts))
         return drafts
 
@@ -218,10 +222,31 @@ class Request:
 
     def _assigned(self, tree: Tree, values: Tree) -> Resolver:
         resolver = Resolver(tree, self.composer.started)
-        for key, value in values.items():
+        # An inner agent is chosen before its options are set, in whatever order they were given.
+        for key, value in sorted(values.items(), key=lambda item: item[0] != INNER):
+            if key.startswith(f"{INNER}."):
+                resolver = _with_room_for_options(resolver)
             dots = 2 if key.startswith("cases.") else -1  # a case's own keys have dots in them
             resolver = resolver.assigned(key.split(".", dots), value)
         return resolver
+
+
+def _with_room_for_options(cell: Resolver) -> Resolver:
+    """An inner agent that is given by its name or its class becomes a mapping."""
+    if not isinstance(cell.tree["agent"].get("inner"), str):
+        return cell
+    inner = cell.at("agent", "inner")
+    if isinstance(inner, str):
+        inner = inner.config if isinstance(inner, Given) else {"name": inner}
+    return cell.assigned(INNER.split("."), inner)
+
+
+def _naming_inner(swept: Tree, cell: Resolver) -> Tree:
+    """An inner agent's tuned options are of no use without its name."""
+    if not any(key.startswith(f"{INNER}.") for key in swept):
+        return swept
+    name = cell.tree["agent"]["inner"].get("name")
+    return {INNER: name} | swept if name else swept
 
 
 def _search_space(cell: Resolver, fixed: Axes) -> Axes:

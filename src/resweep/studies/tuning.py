@@ -1,7 +1,9 @@
 """Fair tuning: every agent gets its grid, chosen on one seed and reported on another."""
 
+import json
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import partial, reduce
+from operator import getitem
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +20,8 @@ from resweep.analysis.results import Results
 from resweep.analysis.tables import write_csv
 from resweep.config.composer import Composer
 from resweep.config.grid import Axis
-from resweep.config.trees import overlay
+from resweep.config.request import INNER
+from resweep.config.trees import Tree, overlay
 from resweep.errors import UserError
 from resweep.experiment.cell import Cell, Labels
 from resweep.experiment.manifest import Manifest
@@ -69,10 +72,7 @@ def tune_agents(plan: Plan, composer: Composer, compute: Compute = compute_here)
     search = _search(plan, compute)
     winners = set(search.filter("chosen")["competitor"])
     cells = [cell for cell in plan.cells if labels.competitor(cell.labels) in winners]
-    chosen = {
-        cell.labels["agent"]: {key: cell.config["agent"][key] for key in _top_options(cell)}
-        for cell in cells
-    }
+    chosen = {cell.labels["agent"]: _choice(cell) for cell in cells}
     for cell in cells:
         cell.labels = _without_options(cell)
     results = execute(replace(plan, cells=cells), compute)
@@ -111,9 +111,18 @@ def _options(cell: Cell) -> list[str]:
     return [key.removeprefix("agent.") for key in cell.labels if key.startswith("agent.")]
 
 
-def _top_options(cell: Cell) -> list[str]:
-    """An option inside another, such as `inner.alpha`, is kept with all of that one."""
-    return [key.partition(".")[0] for key in _options(cell)]
+def _choice(cell: Cell) -> Tree:
+    """Its swept options. An inner agent goes by name, so that the rest still follow the world."""
+    choice: Tree = {}
+    if inner := cell.labels.get(INNER):
+        choice["inner"] = json.loads(inner) if inner.startswith("{") else {"name": inner}
+    for path in (key.split(".") for key in _options(cell) if key != "inner"):
+        if path[0] != "inner":  # an entry of a list or a mapping is kept with all of it
+            path = path[:1]
+        if path[0] in cell.config["agent"]:
+            value = reduce(getitem, path[:2], cell.config["agent"])
+            choice = overlay(choice, {path[0]: {path[1]: value} if path[1:] else value})
+    return choice
 
 
 def _without_options(cell: Cell) -> Labels:

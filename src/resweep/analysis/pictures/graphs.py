@@ -60,7 +60,7 @@ def draw_links(
         return
     if is_bandit(graph):  # a mark on each arm
         arms, rows = [link.action for link in links], [link.state for link in links]
-        axes.scatter(arms, rows, 30, colours, marker="^", edgecolors="white", zorder=zorder + 5)
+        axes.scatter(arms, rows, 99, colours, marker="^", edgecolors="white", zorder=zorder + 5)
         return
     curves = np.array([_curve(graph, link) for link in links])
     chances = np.array([link.prob for link in links])

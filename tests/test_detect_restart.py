@@ -117,3 +117,8 @@ def test_an_edit_to_the_inner_agent_is_another_key():
 def test_a_bad_inner_agent_is_refused(line, message):
     with pytest.raises(UserError, match=message):
         api.plan(WRAPPED, line)
+
+
+def test_a_sweep_of_the_inner_agent_leaves_other_agents_alone():
+    cells = api.plan("env=bandit", "agent=psrl,detect_restart", "agent.inner.bonus=0.1,0.2").cells
+    assert [cell.labels.get("agent.inner.bonus") for cell in cells] == [None, 0.1, 0.2]

@@ -50,3 +50,10 @@ def test_a_maze_replay_with_no_evaluation(cli):
     assert "--run must be from 0 to 2" in cli("replay", "out", "--run", 3, status=2).stderr
     cli("replay", "out")
     assert len(list(Path("out").glob("replay-*/adaptation.gif"))) == 1
+
+
+def test_a_route_goes_up_a_river_where_most_strokes_fail(capsys):
+    lines = "env=riverswim", "agent=ucbvi", "schedule.before=100", "schedule.after=0", "runs=1"
+    assert main([*lines, "plot=false", "hydra.run.dir=out"]) == 0
+    assert main(["replay", "out", "--at", "100", "--out", "seen"]) == 0
+    assert "Route of 6: right right right right right right" in capsys.readouterr().out

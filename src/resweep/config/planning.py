@@ -214,7 +214,8 @@ def _entries(request: Request, cell_composer: CellComposer) -> list[Entry]:
         for name in (anyone - takes[kind]) & config["agent"].keys():
             if name not in request.own_options(labels["agent"]):
                 del config["agent"][name]
-                labels.pop(f"agent.{name}", None)
+                for key in [key for key in labels if within(key, [f"agent.{name}"])]:
+                    del labels[key]
         distinct[repr(labels)] = labels, config
     return list(distinct.values())
 

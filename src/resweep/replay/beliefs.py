@@ -17,6 +17,8 @@ from resweep.worlds.world import World
 WRONG = 0.5
 """A pair's model is wrong when it shares less than this of its probability with the world."""
 LONGEST_ROUTE = 10_000
+LIKELY = 0.3
+"""A route may follow any outcome with this chance, as up a river where most strokes fail."""
 _NOISE_ALLOWED = 3
 """A reward within so many standard deviations of the mean is not wrong."""
 
@@ -43,7 +45,7 @@ class Beliefs(NamedTuple):
     values: Floats | None
     """By state, in a world whose states are its cells."""
     wrong: list[Move] | None
-    """What the model expects of the pairs that it has wrong. None if there is no model."""
+    """What the model expects of the pairs that it has wrong. None if it has no `Model`."""
     swept: list[Move]
     """The pairs whose Q-value moved in the last episode or step, with `value` by how much."""
     queued: list[Move]
@@ -148,8 +150,8 @@ def _route(run: Run, world: World) -> list[Move]:
         chances, after, reward, ends = (
             array[state, action] for array in (world.prob, world.next, world.reward, world.terminal)
         )
-        slot = max(  # of equally likely outcomes, the one that the agent would like best
-            np.flatnonzero(chances >= chances.max() - 1e-9),
+        slot = max(  # of the likely outcomes, the one that the agent would like best
+            np.flatnonzero(chances >= min(chances.max(), LIKELY) - 1e-9),
             key=lambda i: reward[i] + (0 if ends[i] else max(run.learner.values(int(after[i])))),
         )
         value = float(max(run.learner.values(state)))

@@ -52,7 +52,7 @@ def draw_beliefs(trace: Trace) -> Figure:
         _draw_moves(wrong, beliefs, beliefs.wrong or [], RED)
         _draw_moves(swept, beliefs, beliefs.queued, PURPLE, shift=-0.12)
         _draw_moves(swept, beliefs, beliefs.swept, GREEN)
-        count = "there is no model" if beliefs.wrong is None else f"{len(beliefs.wrong):,} pair(s)"
+        count = "not shown" if beliefs.wrong is None else f"{len(beliefs.wrong):,} pair(s)"
         wrong.set_title(f"what the model wrongly expects: {count}", size=9)
         swept.set_title(
             f"just backed up (green): {len(beliefs.swept):,}; "

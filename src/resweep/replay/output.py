@@ -37,7 +37,9 @@ def _account(trace: Trace) -> str:
     for beliefs in trace.moments:
         actions = [world.action_names[move.action] for move in beliefs.route]
         wrong = (
-            "no model" if beliefs.wrong is None else f"model wrong on {len(beliefs.wrong)} pair(s)"
+            "no model to show"
+            if beliefs.wrong is None
+            else f"model wrong on {len(beliefs.wrong)} pair(s)"
         )
         lines += [
             f"\n{when(trace, beliefs).capitalize()}: {wrong}, "

@@ -47,10 +47,11 @@ bench-field: setup $(PEERS)/.installed
 	$(BIN)/python benchmarks/field.py $(ARGS)
 
 # The libraries that benchmarks/field.py times need an older Gymnasium than resweep does.
+# rlberry asks for an older Python too, but the parts that are timed run on this one.
 $(PEERS)/.installed: benchmarks/peers.txt | setup
 	$(BIN)/python -m venv $(PEERS)
 	$(PEERS)/bin/pip install --quiet 'gymnasium<0.30' dill joblib matplotlib pandas pyyaml scipy tqdm
-	$(PEERS)/bin/pip install --quiet --no-deps --requirement $<
+	$(PEERS)/bin/pip install --quiet --no-deps --ignore-requires-python --requirement $<
 	touch $@
 
 docs: setup

@@ -8,6 +8,7 @@ from PIL import Image
 
 from resweep import UserError
 from resweep.analysis.batches import Batches
+from resweep.cli import main
 from resweep.replay.trace import trace_run
 
 

@@ -30,7 +30,7 @@ class Peer(EnvBaseline):
 
     def __init__(self, cell: Cell) -> None:
         super().__init__()
-        self.cell, worlds = cell, [recipe.build() for recipe in cell.recipes]
+        self.cell, worlds = cell, [recipe.build() for recipe in cell.worlds.recipes]
         self.tables = [(w.next[..., 0].tolist(), w.reward[..., 0].tolist()) for w in worlds]
         self.start = int(worlds[0].start.argmax())
         goals = set(worlds[0].next[worlds[0].terminal].tolist())

@@ -394,3 +394,9 @@ def test_a_reports_card_has_a_second_table_where_one_would_be_cut_off():
     card = Path("out/report.html").read_text().partition("<article")[2]
     _, first, second = card.split("<table>")
     assert "<th>online regret</th>" in first and "<th>own 2</th>" in second
+
+
+def test_an_aligned_curve_has_no_point_that_only_the_first_change_gives():
+    lines = "change=switch", f"change.among=[{SWAP},none]", "change.every=4", *schedule(4, 16)
+    points = arms(*lines).panels(aligned=True).points
+    assert points.filter(pl.col("x") <= 0).select("x", "mean").rows() == [(-1, 0.5), (0, 0.5)]

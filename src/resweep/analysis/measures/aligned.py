@@ -74,5 +74,7 @@ def _lags(frames: Frames, phases: pl.DataFrame, curve: Curve) -> pl.DataFrame:
         ).select(*RUN, "optimal", value=value, side=side, x=col("time") - col("since"))
         for side in (0, 1)
     )
-    is_repeat = (col("side") == 0) & (col("x") == 0) & curve.of_phase
-    return pl.concat(sides).drop_nulls(["x", "value"]).filter(~is_repeat)
+    # Only a phase's own change has a checkpoint just before it, which cannot speak for the others.
+    switching = frames.changes.filter(col("t") > 0)["cell"].unique().to_list()
+    is_odd = (col("side") == 0) & (col("x") == 0) & (curve.of_phase | col("cell").is_in(switching))
+    return pl.concat(sides).drop_nulls(["x", "value"]).filter(~is_odd)

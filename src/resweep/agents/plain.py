@@ -76,9 +76,7 @@ class PlainAgent(Agent):
                 )
         try:
             if isinstance(given, type):
-                inspect.signature(given, annotation_format=Format.STRING).bind(
-                    None, None, **options
-                )
+                _signature(given).bind(None, None, **options)
         except TypeError:
             raise UserError(
                 f"{agent.class_name()}.__init__ must start with (self, task, rng)."
@@ -168,11 +166,12 @@ def takes_option(given: Any, name: str) -> bool:
 
 
 def _parameters(given: Any) -> list[inspect.Parameter]:
-    return (
-        [*inspect.signature(given, annotation_format=Format.STRING).parameters.values()]
-        if isinstance(given, type)
-        else []
-    )
+    return [*_signature(given).parameters.values()] if isinstance(given, type) else []
+
+
+def _signature(kind: type) -> inspect.Signature:
+    """Its annotations stay text, as they may name types that are never imported."""
+    return inspect.signature(kind, annotation_format=Format.STRING)
 
 
 def _copy_drawing_from(instance: Any, generator: np.random.Generator) -> Any:

@@ -128,8 +128,9 @@ def _distinguish(found: list[_Found]) -> list[Labels]:
             ]
             place, version = (key, cell.labels.get("case"), *owner), each.manifest.format_version
             today = _DEFAULTS_SINCE_1.get((key, value), value)
-            differs = seen.setdefault((version, *place), value) != value
-            if (differs | (seen.setdefault(place, today) != today)) and key != "runs":
+            differs_in_version = seen.setdefault((version, *place), value) != value
+            differs_today = seen.setdefault(place, today) != today
+            if (differs_in_version or differs_today) and key != "runs":
                 keys[key] = None
     known = (options | cell.labels for cell, options in zip(cells, flat, strict=True))
     spelling: dict[tuple[str, Any], Any] = {}  # 1 in one folder is 1.0 in another

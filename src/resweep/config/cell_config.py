@@ -9,7 +9,7 @@ from resweep.agents.wrapper import Wrapper
 from resweep.config.composer import GROUPS, Composer
 from resweep.config.file_options import with_map_inline, with_whole_paths
 from resweep.config.interpolation import Resolver, interpolates
-from resweep.config.request import SEARCH, Draft
+from resweep.config.request import SEARCH, Draft, as_mapping
 from resweep.config.sources import BUILT_IN_ONLY, ROOT, say_replaced
 from resweep.config.trees import Tree, overlay, unmarked
 from resweep.errors import UserError, choices
@@ -106,9 +106,7 @@ class CellComposer:
         """An agent inside another is spelled out too."""
         kind = self._class(agent.get("_target_"), "agent")
         if issubclass(kind, Wrapper) and "inner" in agent:
-            inner = agent["inner"]
-            if not isinstance(inner, dict):
-                inner = inner.config if isinstance(inner, Given) else {"name": inner}
+            inner = as_mapping(agent["inner"])
             agent = agent | {"inner": self._agent(self._named(inner, "agent", cell), cell)}
         return with_whole_paths(agent, kind)
 

@@ -14,7 +14,6 @@ from resweep.config.hydra_private import value_of
 from resweep.errors import describe
 from resweep.experiment.trainer import Failures
 lazy from resweep.config import slurm
-lazy from resweep.config.slurm import largest_array
 
 Outcome = Failures | str
 """What a job returned, or why it did not."""
@@ -25,7 +24,7 @@ CLUSTERS = {f"{SUBMITIT}.SlurmLauncher": "slurm", f"{SUBMITIT}.LocalLauncher": "
 def most_jobs(config: DictConfig) -> int:
     if CLUSTERS.get(config.hydra.launcher["_target_"]) != "slurm":
         return sys.maxsize
-    return largest_array()
+    return slurm.largest_array()
 
 
 def run_jobs(launcher: Any, config: DictConfig, count: int) -> list[Outcome]:

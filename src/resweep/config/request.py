@@ -231,14 +231,17 @@ class Request:
         return resolver
 
 
+def as_mapping(inner: Any) -> Tree:
+    """An inner agent, which may be given by its name or its class."""
+    if isinstance(inner, dict):
+        return inner
+    return inner.config if isinstance(inner, Given) else {"name": inner}
+
+
 def _with_room_for_options(cell: Resolver) -> Resolver:
-    """An inner agent that is given by its name or its class becomes a mapping."""
     if not isinstance(cell.tree["agent"].get("inner"), str):
         return cell
-    inner = cell.at("agent", "inner")
-    if isinstance(inner, str):
-        inner = inner.config if isinstance(inner, Given) else {"name": inner}
-    return cell.assigned(INNER.split("."), inner)
+    return cell.assigned(INNER.split("."), as_mapping(cell.at("agent", "inner")))
 
 
 def _naming_inner(swept: Tree, cell: Resolver) -> Tree:

@@ -27,6 +27,7 @@ class Learner:
         self.sandbox: AbstractContextManager[None] = nullcontext()
         self._worlds_met = {world}
         self._log: Callback | None = None
+        """Kept alive for the loop's callback, which holds it only weakly."""
 
     @property
     def loop(self) -> Loop:

@@ -20,6 +20,9 @@ env:
     planning_steps: 10
     kappa: 1.0e-4
     rewards: auto
+    share: 0.3
+    stay: 100
+    hazard: 0.01
 
 schedule:
   before: ${env.suggests.before}

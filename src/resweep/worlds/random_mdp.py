@@ -1,6 +1,5 @@
 """Bandits and random MDPs: every pair's reward and successors are drawn on their own."""
 
-import math
 from typing import Any, Literal
 
 import numpy as np
@@ -9,12 +8,9 @@ from pydantic import Field
 
 from resweep.errors import UserError
 from resweep.worlds.base import Reward
-from resweep.worlds.drawn import Drawn
+from resweep.worlds.drawn import Arrays, Drawn
 from resweep.worlds.view import View
 from resweep.worlds.world import World, check_size
-
-Arrays = dict[str, NDArray[Any]]
-"""`prob`, `next` and `terminal` by pair and successor; `mean` by pair."""
 
 
 class _DrawnPairs(Drawn):
@@ -26,19 +22,14 @@ class _DrawnPairs(Drawn):
     reward_offset: Reward = Field(description="What is then added to every reward.")
 
     def _draw(self, rng: np.random.Generator) -> Arrays:
+        """`prob`, `next` and `terminal` by pair and successor; `mean` by pair."""
         raise NotImplementedError
 
     def _means(self, rng: np.random.Generator, pairs: int) -> NDArray[Any]:
         return rng.standard_normal(pairs) if self.rewards == "gaussian" else rng.random(pairs)
 
     def _world(self, n_actions: int, start: NDArray[Any], horizon: int) -> World:
-        arrays = self._draw(self.generator())
-        pairs = len(arrays["mean"])
-        for share, draw in self.redraws:
-            rng = self.generator(draw)
-            chosen = rng.permutation(pairs)[: math.ceil(round(share * pairs, 9))]
-            for name, again in self._draw(rng).items():
-                arrays[name][chosen] = again[chosen]
+        arrays = self.parts(self._draw)
         mean = arrays.pop("mean")[:, None]
         arrays["reward"] = np.broadcast_to(mean, arrays["prob"].shape)
         if self.rewards == "coin":  # each successor comes twice: with heads, and with tails

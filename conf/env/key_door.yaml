@@ -1,0 +1,11 @@
+_target_: resweep.worlds.key_door.KeyDoor
+rows: 6
+columns: 3
+goal_reward: 1
+layout: 0
+per_run: false
+suggests:
+  before: 5000
+  after: 5000
+  unit: steps
+  alpha: 1.0

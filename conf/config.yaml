@@ -63,6 +63,7 @@ measures: {}
 claims: []
 cases: {}
 agent_settings: {}
+tuned_for: {}
 
 tune:
   seed: 1000

@@ -6,6 +6,7 @@ import polars as pl
 
 from resweep.experiment.cell import Labels
 from resweep.experiment.manifest import CellEntry
+from resweep.experiment.settings import TUNED_FOR
 
 REPEATS = ("seed", "runs")
 """Cells that differ only in these keys hold runs of the same thing."""
@@ -22,12 +23,18 @@ def competitor(labels: Labels) -> str:
     return " ".join([str(labels["agent"]), *options])
 
 
+def variant(labels: Labels) -> str:
+    """The competitor, and the ranking that this cell of its is tuned for."""
+    tuned = f" (tuned for {labels[TUNED_FOR]})" if TUNED_FOR in labels else ""
+    return competitor(labels) + tuned
+
+
 def setting(cell: CellEntry, without: Sequence[str] = ()) -> str:
     labels = cell.labels
     rest = (
         f"{k}={v}"
         for k, v in labels.items()
-        if k not in ("env", "change", "case", *without) and not is_agents(k)
+        if k not in ("env", "change", "case", TUNED_FOR, *without) and not is_agents(k)
     )
     case = f"{labels['case']}: " if "case" in labels else ""
     return case + ", ".join([str(labels["env"]), change_name(cell), *rest])
@@ -70,6 +77,7 @@ def roles(cells: Sequence[CellEntry]) -> pl.DataFrame:
         {
             "cell": pl.Series(range(len(cells)), dtype=pl.UInt32),
             "competitor": [competitor(cell.labels) for cell in cells],
+            "variant": [variant(cell.labels) for cell in cells],
             "setting": [setting(cell) for cell in cells],
             "ranked_setting": ranked,
             "group": [c.labels.get("case") or name for c, name in zip(cells, ranked, strict=True)],
@@ -80,7 +88,8 @@ def roles(cells: Sequence[CellEntry]) -> pl.DataFrame:
 def baselines(cells: Sequence[CellEntry], agent: str) -> dict[int, int]:
     """For each cell, the baseline agent's cell in the same setting and with the same options.
 
-    One with the cell's own seed is preferred, as their runs are paired.
+    One with the cell's own seed is preferred, as their runs are paired. If the baseline is tuned
+    for each ranking, a cell that is not gets the greedy one.
     """
     found: dict[int, int] = {}
     for without in ((), REPEATS):
@@ -98,4 +107,7 @@ def baselines(cells: Sequence[CellEntry], agent: str) -> dict[int, int]:
 
 
 def _has_options_of(labels: Labels, other: Labels) -> bool:
+    ranking = labels.get(TUNED_FOR, "greedy")
+    if other.get(TUNED_FOR, ranking) != ranking:
+        return False
     return all(labels.get(k, v) == v for k, v in other.items() if k.startswith("agent."))

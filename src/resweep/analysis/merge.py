@@ -1,5 +1,6 @@
 """Reading finished experiments as one."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -14,7 +15,7 @@ from resweep.experiment.cell import Labels, name_of
 from resweep.experiment.manifest import CellEntry, Manifest
 from resweep.experiment.matching import options_of
 from resweep.experiment.rows import Frames
-from resweep.experiment.settings import OwnMeasure
+from resweep.experiment.settings import RANKING_NAMES, TUNED_FOR, OwnMeasure
 
 _DEFAULTS_SINCE_1 = {("agent.rewards", "latest"): "auto"}
 """Defaults of format version 1, and today's. A new default does not make another agent."""
@@ -110,13 +111,29 @@ def _agree(one: _Found, other: _Found) -> bool:
     return all(a[name].is_close(b[name], abs_tol=1e-12).all() for name in shared)
 
 
+def _options_of_competitors(found: list[_Found]) -> list[Labels]:
+    """Each cell's options. An agent that is tuned for each ranking stays one competitor, so both
+    of its cells get both values of an option in which they differ.
+    """
+    flat = [options_of(each.cell.config) for each in found]
+    twins: dict[tuple[Path, str], dict[str, Labels]] = defaultdict(dict)
+    for each, options in zip(found, flat, strict=True):
+        if ranking := each.cell.labels.get(TUNED_FOR):
+            twins[each.folder, name_of(each.cell.labels | {TUNED_FOR: None})][ranking] = options
+    for greedy, online in ([*map(pair.get, RANKING_NAMES)] for pair in twins.values()):
+        if greedy and online:
+            for key in [key for key in greedy | online if greedy.get(key) != online.get(key)]:
+                greedy[key] = online[key] = f"{greedy.get(key)}/{online.get(key)}"
+    return flat
+
+
 def _distinguish(found: list[_Found]) -> list[Labels]:
     """Add every option that differs between cells which chose the same env, change or agent.
 
     All cells get their labels in one order and spelling, so that equal settings have equal names.
     """
     cells = [each.cell for each in found]
-    flat = [options_of(cell.config) for cell in cells]
+    flat = _options_of_competitors(found)
     keys = dict.fromkeys(key for cell in cells for key in cell.labels)
     seen: dict[tuple[Any, ...], Any] = {}
     for each, cell, options in zip(found, cells, flat, strict=True):

@@ -111,7 +111,7 @@ def _cards(results: Results, figures: list[Panels]) -> list[dict[str, Any]]:
                 "name": setting,
                 "cell": cells[0],
                 "agents": dict(
-                    zip(table["competitor"].unique(maintain_order=True), cells, strict=True)
+                    zip(table["variant"].unique(maintain_order=True), cells, strict=True)
                 ),
                 "tables": _split([name for name in names if table[name].count()]),
                 "rows": table.sort(order, nulls_last=True, maintain_order=True).to_dicts(),

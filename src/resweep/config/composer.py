@@ -148,9 +148,10 @@ class Composer:
         if name not in self._contents:
             content = self.loader.content(name)
             if not self.files.users(name):  # its options for an agent suit the built-in agent
-                for agent in list(content.get("agent_settings", ())):
-                    if self.files.users(f"agent/{agent}"):
-                        del content["agent_settings"][agent]
+                tuned = content.get("tuned_for", {}).values()
+                for by_agent in content.get("agent_settings", {}), *tuned:
+                    for agent in [each for each in by_agent if self.files.users(f"agent/{each}")]:
+                        del by_agent[agent]
             self._contents[name] = written_in(self.files.find(name), content)
         return self._contents[name]
 

@@ -19,11 +19,11 @@ from resweep.experiment.modules import searching
 from resweep.experiment.phases import MisfitError, count_checkpoints
 from resweep.experiment.plan import Plan, check_rows, make_cells
 from resweep.experiment.plugins import class_of, option_names, takes_option
-from resweep.experiment.settings import Protocol, Settings
+from resweep.experiment.settings import TUNED_FOR, Protocol, Settings
 from resweep.worlds.base import Alteration, Env
 
 Entry = tuple[Labels, Config]
-FOR_PLANNING = ("cases", "agent_settings", "tune")
+FOR_PLANNING = ("cases", "agent_settings", TUNED_FOR, "tune")
 """Settings that shape a plan, and so can do nothing to a finished one."""
 
 
@@ -175,28 +175,38 @@ def _check_rows_early(request: Request, cell_composer: CellComposer) -> None:
 def _settings(request: Request, cell_composer: CellComposer) -> Settings:
     common, composer = request.common, request.composer
     by_cell = {key: request.mapping(key) for key in ("cases", "agent_settings")}
+    by_cell[TUNED_FOR] = request.tuned_for
     keys = (key for key in Settings.model_fields if key in common.tree and key not in by_cell)
     values = {key: common.at(key) for key in keys} | by_cell
     settings = Settings.parse(unmarked(values), "")
-    for name in (settings.stats.baseline, *settings.agent_settings):
-        if composer.option("agent", name) != name:
-            raise UserError(f"write the agent {name} as {name.lower()}.")
-    checked = {
-        name: _agents_options(name, options, cell_composer)
-        for name, options in by_cell["agent_settings"].items()
-    }
-    return settings.model_copy(update={"agent_settings": unmarked(checked)})
+    _check_spelling(settings.stats.baseline, composer)
+
+    def checked(by_agent: Tree, key: str) -> Tree:
+        return {
+            name: unmarked(_agents_options(name, options, key, cell_composer))
+            for name, options in by_agent.items()
+        }
+
+    tuned = {name: checked(each, f"{TUNED_FOR}.{name}") for name, each in request.tuned_for.items()}
+    for_all = checked(by_cell["agent_settings"], "agent_settings")
+    return settings.model_copy(update={"agent_settings": for_all, TUNED_FOR: tuned})
 
 
-def _agents_options(name: str, options: Tree, cell_composer: CellComposer) -> Tree:
-    """One entry of `agent_settings`, which is checked even if its agent does not run."""
+def _check_spelling(agent: str, composer: Composer) -> None:
+    if composer.option("agent", agent) != agent:
+        raise UserError(f"write the agent {agent} as {agent.lower()}.")
+
+
+def _agents_options(name: str, options: Tree, where: str, cell_composer: CellComposer) -> Tree:
+    """One entry of `agent_settings` or `tuned_for`. It is checked even if no cell uses it."""
     composer = cell_composer.composer
+    _check_spelling(name, composer)
     tree = overlay(composer.merge({"agent": name}).tree, {"agent": options})
     kind = cell_composer.kind(Resolver(tree, composer.started), "agent")
     for key in sorted(map(str, options.keys() - {"_target_"})):
         if not takes_option(kind, key):
             known = choices(key, option_names(kind))
-            raise UserError(f"unknown key agent_settings.{name}.{key}. {known}")
+            raise UserError(f"unknown key {where}.{name}.{key}. {known}")
     return with_whole_paths(options, kind)
 
 

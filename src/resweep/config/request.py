@@ -16,7 +16,7 @@ from resweep.config.trees import Tree, leaves, overlay
 from resweep.errors import UserError, choices
 from resweep.experiment.cell import Labels, label_of
 from resweep.experiment.given import Given
-from resweep.experiment.settings import Protocol, Settings
+from resweep.experiment.settings import RANKING_NAMES, TUNED_FOR, Protocol, Settings, ranking_behind
 
 NAMED = ("env", "change", "agent")
 CELL_KEYS = (*NAMED, *Protocol.model_fields)
@@ -31,7 +31,7 @@ class Draft(NamedTuple):
     """One cell, before `${...}` is resolved and anything is read or built."""
 
     names: Labels
-    """Its env, change, agent and case."""
+    """Its env, change, agent and case, and the ranking that it is tuned for."""
     swept: Tree
     """Its values of the other swept keys."""
     resolver: Resolver
@@ -77,18 +77,33 @@ class Request:
     def mode(self) -> str | None:
         return self.study.tree["hydra"].get("mode")
 
-    def mapping(self, key: str) -> Tree:
-        """`cases` or `agent_settings`, whose values are resolved in each cell."""
-        found = self.study.tree.get(key) or {}
+    def mapping(self, *place: str) -> Tree:
+        """`cases`, `agent_settings` or the like, whose values are resolved in each cell."""
+        key = ".".join(place)
+        found = (self.mapping(*place[:-1]) if place[1:] else self.study.tree).get(place[-1]) or {}
         if not isinstance(found, dict):
             raise UserError(f"{key} must hold `name: {{key: value}}` lines.")
         found = {
-            str(name): self.study.at(key, name) if isinstance(inner, str) else inner
+            str(name): self.study.at(*place, name) if isinstance(inner, str) else inner
             for name, inner in found.items()
         }
         for name in (name for name, inner in found.items() if not isinstance(inner, dict)):
             raise UserError(f"{key}.{name} must hold `key: value` lines, or be {{}}.")
         return found
+
+    @cached_property
+    def tuned_for(self) -> dict[str, Tree]:
+        """By ranking and agent. Options that are typed as `agent_settings` win over a file's."""
+        for name in self.mapping(TUNED_FOR).keys() - RANKING_NAMES:
+            raise UserError(f"unknown key {TUNED_FOR}.{name}. {choices(name, RANKING_NAMES)}")
+        for_all, tuned = self._typed_under("agent_settings"), {}
+        for ranking in self.mapping(TUNED_FOR):
+            written = self.mapping(TUNED_FOR, ranking)
+            typed = overlay(for_all, self._typed_under(TUNED_FOR).get(ranking) or {})
+            tuned[ranking] = {
+                agent: overlay(options, typed.get(agent, {})) for agent, options in written.items()
+            }
+        return tuned
 
     def own_options(self, agent: str) -> Tree:
         """What an agent's own file sets."""
@@ -104,10 +119,13 @@ class Request:
         for case, (axes, order) in grids.items():
             swept = [key for key, axis in axes.items() if axis.swept and key not in NAMED]
             searches = self._searches and not any(key.startswith("agent.") for key in swept)
-            for point in points(axes):
-                names, resolver = self._cell({key: point[key] for key in order}, agent_settings)
+            cells = (
+                (names, {key: point[key] for key in swept}, resolver)
+                for point in points(axes)
+                for names, resolver in self._cells({k: point[k] for k in order}, agent_settings)
+            )
+            for names, values, resolver in cells:
                 names |= {"case": case} if case else {}
-                values = {key: point[key] for key in swept}
                 for options in points(_search_space(resolver, axes)) if searches else [{}]:
                     cell = self._assigned(resolver.tree, options) if options else resolver
                     grid = values | options
@@ -151,6 +169,10 @@ class Request:
             for value in axis.values:
                 yield from leaves(value, key)
 
+    def _typed_under(self, top: str) -> Tree:
+        typed = {key: axis.values[0] for key, axis in self.given.items() if within(key, [top])}
+        return self._assigned({}, typed).tree.get(top) or {}
+
     def _study(self, axes: Axes) -> Resolver:
         single = {key: axis.values[0] for key, axis in axes.items() if not axis.swept}
         tree = self._with_runtime(self.root.tree, self.root.chosen)
@@ -164,7 +186,8 @@ class Request:
         axes = layered(self.params, own, self.given)
         return {key: axes[key] for key in self.axes | own if key in axes}, list(axes)
 
-    def _cell(self, point: Tree, agent_settings: Tree) -> tuple[Labels, Resolver]:
+    def _cells(self, point: Tree, agent_settings: Tree) -> Iterator[tuple[Labels, Resolver]]:
+        """One for each ranking, if the agent is tuned for any. A search aims at one alone."""
         values = {key: value for key, value in point.items() if key not in GROUPS}
         groups = {key: value for key, value in point.items() if key in GROUPS}
         together = groups["change"] if isinstance(groups.get("change"), list) else None
@@ -191,7 +214,20 @@ class Request:
                 str(getattr(each, "label", label_of(each))) for each in together
             )
             values["hydra.runtime.choices.change"] = names["change"]
-        return names, self._assigned(tree, values)
+        tuned = {name: self.tuned_for.get(name, {}).get(names["agent"]) for name in RANKING_NAMES}
+        if "agent" in objects or all(options is None for options in tuned.values()):
+            yield names, self._assigned(tree, values)
+            return
+        for ranking in [self._aim] if self._searches else RANKING_NAMES:
+            label = {} if self._searches else {TUNED_FOR: ranking}
+            yield (
+                names | label,
+                self._assigned(overlay(tree, {"agent": tuned[ranking] or {}}), values),
+            )
+
+    @property
+    def _aim(self) -> str:
+        return ranking_behind(str(self.study.at("stats", "rank_by")).lower())
 
     def _base(self, groups: dict[str, str | None], agent_settings: Tree) -> tuple[Tree, Tree]:
         tree, chosen, replacing = self.composer.merge(self.experiment | groups)
@@ -200,7 +236,7 @@ class Request:
             if key != "hydra":
                 _check_known(str(key), str(key))
         here, in_study = tree | chosen, self.root.tree | self.root.chosen
-        for key in ("cases", "agent_settings", *filter(is_hydras, here)):
+        for key in ("cases", "agent_settings", TUNED_FOR, *filter(is_hydras, here)):
             if here.get(key) != in_study.get(key):
                 raise UserError(f"only a study or an experiment can set `{key}`.")
         for group in (group for group in GROUPS[:4] if groups.get(group, "") is not None):

@@ -10,7 +10,7 @@ from resweep.engine.digest import digest
 from resweep.experiment.cell import Cell, Config, Labels
 from resweep.experiment.phases import DEFAULT_EVERY
 from resweep.experiment.plan import Plan, make_cells
-from resweep.experiment.settings import Settings
+from resweep.experiment.settings import TUNED_FOR, Settings, ranking_behind
 from resweep.worlds.view import Scene
 
 FORMAT_VERSION = 2
@@ -99,6 +99,10 @@ class CellEntry(BaseModel):
         """Those that the summary and figures show: with `scored: false` too."""
         trained = (number for number, phase in enumerate(self.phases) if number and phase.length)
         return sorted({*trained, *self.scored_phases})
+
+    def serves(self, quantity: str) -> bool:
+        """False if the agent has another cell, tuned for the ranking that this quantity is of."""
+        return self.labels.get(TUNED_FOR) in (None, ranking_behind(quantity))
 
     @property
     def raises_alarms(self) -> bool:

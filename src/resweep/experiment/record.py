@@ -8,7 +8,7 @@ from resweep.agents.base import Agent
 from resweep.engine.loop import ROW
 from resweep.engine.records import Records, record
 from resweep.errors import UserError
-from resweep.experiment.settings import QUANTITIES
+from resweep.experiment.settings import QUANTITIES, TUNED_FOR
 
 NOTE = record(
     random_return="f8",  # these two are means over the checkpoints
@@ -30,6 +30,7 @@ _TAKEN = {
     *(*ROW.fields, *NOTE.fields),  # type: ignore[misc]
     *("env", "change", "agent", "case", "eval", "seed", "runs", "cell", "run", "phase", "t"),
     *QUANTITIES,
+    TUNED_FOR,
 }
 
 

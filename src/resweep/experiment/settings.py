@@ -60,6 +60,21 @@ _SPELLINGS = {name: name for name in (*QUANTITIES, "greedy", "online")} | {
 Quantity = Annotated[str, AfterValidator(lambda name: _SPELLINGS.get(name.lower(), name))]
 """One of those, a goal's share, a name that an agent logs, or a measure."""
 
+TUNED_FOR = "tuned_for"
+"""The label of a cell that serves one ranking alone."""
+RANKING_NAMES = ("greedy", "online")
+_OF_GREEDY_POLICY = {
+    *("greedy", "auto", "return", "share", "regret", "scaled_regret", "shortfall", "dip", "area"),
+    *("final_performance", "time_to_threshold", "backups_to_solve", "jumpstart", "transfer_ratio"),
+    "never_reached",
+}
+
+
+def ranking_behind(quantity: str) -> str:
+    """Whose cells a quantity is read from, where an agent is tuned for each ranking."""
+    is_of_goal = quantity.removeprefix("mean_").removeprefix("last_")[:-1] == "goal_"
+    return "greedy" if quantity in _OF_GREEDY_POLICY or is_of_goal else "online"
+
 
 class Stats(Options):
     baseline: str = Field(description="The agent that jumpstart and transfer ratio compare with.")
@@ -212,6 +227,9 @@ class Settings(Options):
     claims: list[Claim] = Field(description="Statements to test; they go to claims.csv.")
     cases: dict[str, dict[str, Any]] = Field(description="Named sets of overrides to sweep over.")
     agent_settings: dict[str, dict[str, Any]] = Field(description="Options for agents, by name.")
+    tuned_for: dict[str, dict[str, dict[str, Any]]] = Field(
+        {}, description="Under `greedy` and `online`: options for agents in that ranking alone."
+    )
     tune: Tuning
 
     @property

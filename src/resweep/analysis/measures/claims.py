@@ -13,7 +13,7 @@ from resweep.analysis.measures.curves import curves_of, mean_curves, restarted
 from resweep.engine.records import Floats
 from resweep.experiment.manifest import CellEntry
 from resweep.experiment.matching import matches
-from resweep.experiment.settings import Claim, Measure
+from resweep.experiment.settings import TUNED_FOR, Claim, Measure
 
 Phase = int | str | None
 """A claim's: a number, `all`, or None for each cell's last that is scored."""
@@ -60,6 +60,8 @@ def judge_claims(
     def read(measure: Measure) -> float:
         found = [i for i, c in enumerate(cells) if matches(measure.where, c.labels, c.config)]
         quantity = automatic if measure.of == "auto" else measure.of
+        if TUNED_FOR not in measure.where:
+            found = [i for i in found if cells[i].serves(quantity)]
         if quantity in quantities and measure.phase != "all":
             means = curves(quantity, measure.phase)
             within = pl.col("t").is_between(*(measure.span or (0, math.inf)))

@@ -87,6 +87,8 @@ def losses_of(
         for (number,), own in by_run.partition_by("cell", as_dict=True).items():
             name, setting, _ = roles[number]
             settings_of[name][setting] = None
+            if not cells[number].serves(measure):
+                continue
             runs, values = names.sample(cells[number].seed, sign * own[column].to_numpy())
             if (known := ~np.isnan(values)).any():
                 parts[setting][name].append(Sample(runs[known], values[known]))

@@ -111,10 +111,11 @@ def make_panels(batches: Iterable[Frames], manifest: Manifest, figure: Figure) -
     unit = " or ".join(sorted(set(units)))
     if len(set(units)) > 1:
         roles = roles.with_columns(col("setting") + " (" + pl.Series(units) + ")")
-    lines = _lines(cells, roles)
     changing = pl.Series(
         [bool(cell.keeps_changing and cell.worlds and not cell.failure) for cell in cells]
     )
+    serving = pl.Series([cell.serves(quantity) for cell in cells])
+    lines = _lines(cells, roles.filter(serving))
     with_strip = roles.filter(changing).unique("setting", keep="first", maintain_order=True)
     with_strip = with_strip.head(0 if figure.aligned else MAX_STRIPS)
     shapes, windows = [pl.DataFrame(schema=strips.SCHEMA)], dict[int, str]()
@@ -132,7 +133,8 @@ def make_panels(batches: Iterable[Frames], manifest: Manifest, figure: Figure) -
         windows.update({number: f"{size:,} {units[number]}" for number, size in own.iter_rows()})
         return _in_time(rows, curve, lines, own)
 
-    points = pl.concat(map(points_of, batches)).join(roles, on="cell", maintain_order="left")
+    points = pl.concat(map(points_of, batches))
+    points = points.join(roles.filter(serving), on="cell", maintain_order="left")
     since = -math.inf if figure.aligned else figure.since or 0
     points = points.filter(col("x") >= since)
     if points.is_empty():

@@ -170,7 +170,9 @@ def plot_measure(
     if not manifest.settings.figure.x and places.n_unique() < roles["setting"].n_unique():
         key, places = "setting", roles["setting"]
     means = (banded(each, ["cell"], col("value").null_count().alias("lacking")) for each in runs)
-    points = pl.concat(means).join(roles.with_columns(x=places), on="cell", maintain_order="left")
+    serving = pl.Series([cell.serves(measure.name) for cell in manifest.cells])
+    roles = roles.with_columns(x=places).filter(serving)
+    points = pl.concat(means).join(roles, on="cell", maintain_order="left")
     lacking = points.group_by("competitor", maintain_order=True).agg(pl.sum("lacking"))
     counts = ", ".join(f"{name} {count}" for name, count in lacking.iter_rows())
     caption = "bars: 95% intervals" + f"; runs with no such number: {counts}" * measure.optional

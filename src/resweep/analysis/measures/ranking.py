@@ -1,13 +1,12 @@
 """The competitors in order, across all the settings that they share."""
 
-import math
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from resweep.analysis.measures.intervals import resample
+from resweep.analysis.measures.intervals import counts_of, resample
 from resweep.analysis.measures.losses import Losses
 from resweep.analysis.measures.samples import Lineup, Sample
 from resweep.engine.records import Floats, Ints
@@ -85,7 +84,7 @@ def _averages(groups: Groups) -> dict[str, Any]:
     cut = (len(values) // 4) / len(values)  # with equal weights, as SciPy's trim_mean cuts
 
     def both(drawn: Ints) -> Floats:
-        whole = _counts(drawn)[..., places] * weights
+        whole = counts_of(drawn)[..., places] * weights
         middle = np.diff(whole.cumsum(axis=-1).clip(cut, 1 - cut), prepend=cut) / (1 - 2 * cut)
         return np.stack([(each * values).sum(axis=-1) for each in (whole, middle)])
 
@@ -93,10 +92,3 @@ def _averages(groups: Groups) -> dict[str, Any]:
     numbers = np.stack([both(np.arange(lineup.size)), *interval], axis=1).ravel().tolist()
     counts = {"groups": len(groups), "n_runs": lineup.fewest}
     return counts | dict(zip(_NUMBERS, numbers, strict=True))
-
-
-def _counts(drawn: Ints) -> Ints:
-    """How often each place was drawn, along the last axis."""
-    *outer, size = drawn.shape
-    starts = size * np.arange(math.prod(outer)).reshape(*outer, 1)
-    return np.bincount((starts + drawn).ravel(), minlength=drawn.size).reshape(drawn.shape)

@@ -9,10 +9,11 @@ import numpy as np
 import polars as pl
 
 from resweep.analysis.batches import Batches
-from resweep.analysis.measures.intervals import bootstrap, resample
+from resweep.analysis.measures.intervals import bootstrap, resample_sums
+from resweep.analysis.measures.phases import PHASE
 from resweep.analysis.measures.samples import Lineup, RunNames
 from resweep.analysis.measures.scores import pooled
-from resweep.engine.records import Floats, Ints
+from resweep.engine.records import Floats
 from resweep.experiment.manifest import CellEntry
 from resweep.experiment.own_measures import Measures
 
@@ -34,7 +35,9 @@ def summarise(
     """A row for each cell and each of its chosen phases."""
     rows = []
     for batch in scores:
-        parts = batch.partition_by("cell", "phase", as_dict=True)
+        # With no baseline at hand, the untrained agent is the uniformly random one.
+        over_random = pl.col("initial") - pl.col("random_return")
+        parts = batch.with_columns(jumpstart=over_random).partition_by(PHASE, as_dict=True)
         for number in batch["cell"].unique(maintain_order=True):
             cell, other = cells[number], baselines.get(number, number)
             scored = set(cell.scored_phases)
@@ -44,10 +47,8 @@ def summarise(
                     baseline = parts.get((other, phase))
                     if baseline is None:
                         baseline = scores.of_cell(other).filter(phase=phase)
-                # With no baseline at hand, the untrained agent is the uniformly random one. Where
-                # the world moves, its return at the first checkpoint is not on record.
-                over_random = pl.col("initial") - pl.col("random_return")
-                runs = runs.with_columns(jumpstart=None if entry.moves else over_random)
+                if entry.moves:  # that agent's return at the first checkpoint is not on record
+                    runs = runs.drop("jumpstart")
                 row = _means(runs, measures) | _counts(runs)
                 if baseline is not None and len(baseline) and "area" in row:
                     both = _against_baseline((runs, baseline), (cell.seed, cells[other].seed))
@@ -89,10 +90,10 @@ def _means(runs: pl.DataFrame, measures: Measures) -> dict[str, Any]:
     """Measures that the same runs have are resampled together."""
     alike: dict[bytes, dict[str, Floats]] = {}
     for name in (name for name in ("jumpstart", *measures) if name in runs):
-        column, is_optional = runs[name], name in measures and measures[name].optional
-        if column.count() >= (1 if is_optional else len(runs)):
-            having = column.is_not_null().to_numpy().tobytes()
-            alike.setdefault(having, {})[name] = column.drop_nulls().to_numpy()
+        values, is_optional = runs[name].to_numpy(), name in measures and measures[name].optional
+        having = ~np.isnan(values)
+        if having.any() if is_optional else having.all():
+            alike.setdefault(having.tobytes(), {})[name] = values[having]
     row = {"n_runs": len(runs), "events": runs["events"].mean(), "changes": runs["changes"].mean()}
     for columns in alike.values():
         data = np.stack(list(columns.values()))
@@ -132,10 +133,10 @@ def _against_baseline(both: Sequence[pl.DataFrame], seeds: Sequence[int]) -> Ite
     lineup = Lineup(samples)
     table = np.stack([lineup.spread(sample) / len(sample.runs) for sample in samples])
 
-    def measures(drawn: Ints) -> Floats:
-        first, their_first, area, their_area = table[:, drawn].sum(axis=-1)
+    def measures(sums: Floats) -> Floats:
+        first, their_first, area, their_area = sums
         return np.stack([first - their_first, area / np.where(their_area > 0, their_area, np.nan)])
 
     with warnings.catch_warnings(action="ignore"):  # of an interval that SciPy cannot give
-        interval = resample(measures, lineup.strata, lineup.fewest, table.size)
-    return zip(measures(np.arange(lineup.size)), *interval, strict=True)
+        interval = resample_sums(measures, table, lineup.strata, lineup.fewest)
+    return zip(measures(table.sum(axis=-1)), *interval, strict=True)

@@ -39,6 +39,8 @@ stats:
   baseline: fresh_start
   threshold: 0.95
   rank_by: greedy
+  parts: {}
+  by: []
 
 figure:
   title: null

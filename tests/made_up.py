@@ -110,11 +110,11 @@ def with_timeline(made, changes=(), events=None, gradual=()):
     )
 
 
-def results(*cells, rank_by="greedy", **given):
+def results(*cells, rank_by="greedy", stats=None, **given):
     """`given` are settings, such as claims."""
     manifest = _template()
     values = manifest.settings.model_dump() | {"plot": False, **given}
-    values["stats"]["rank_by"] = rank_by
+    values["stats"] |= {"rank_by": rank_by, **(stats or {})}
     settings = Settings.parse(values, "")
     frames = (
         Frames(*(each.select(pl.lit(number, pl.UInt32).alias("cell"), pl.all()) for each in both))

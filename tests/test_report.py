@@ -8,6 +8,7 @@ from pathlib import Path
 import polars as pl
 import pytest
 from helpers import TINY, write
+from made_up import results, with_losses
 from playwright.sync_api import sync_playwright
 
 import resweep
@@ -140,3 +141,25 @@ def test_a_folder_that_cannot_be_read(run, file, spoil, message):
     Path("out", file).write_bytes(spoil(Path("out", file).read_bytes()))
     with pytest.raises(UserError, match=message):
         resweep.load("out")
+
+
+def test_a_breakdown_and_picking_out_a_line(visit):
+    cells = [
+        with_losses(agent, [loss, loss + 2], case=case, change=change)
+        for case in (HOSTILE, "b")
+        for change in ("none", "drift")
+        for agent, loss in (("good", 9), ("bad", 39))
+    ]
+    stats = {"parts": {"first": ["=*"]}, "by": ["case", "change"]}
+    resweep.save(results(*cells, stats=stats, plot=True), "out")
+    page = visit("out")
+    first = page.locator(".part .heat").first
+    assert first.locator("thead th").all_inner_texts() == ["by case", "mean", "ratio", HOSTILE]
+    assert first.locator("td").all_inner_texts()[1].startswith("0.25\n[")
+    assert Path("out/breakdown_first.pdf").exists() and page.locator("img").count() == 0
+    page.click(".legend >> text=bad")
+    opacities = page.locator(".chart").first.locator(".curve")
+    assert opacities.evaluate_all("all => all.map(e => getComputedStyle(e).opacity)") == [
+        "0.12",
+        "1",
+    ]

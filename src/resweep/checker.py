@@ -99,7 +99,8 @@ def _check_plainer_causes(cell: Cell, plain: Runs) -> None:
 
 
 def _differ(one: Runs, other: Runs) -> bool:
-    return one.records.tobytes() != other.records.tobytes() or one[1:] != other[1:]
+    lists = (one.changes, one.events) != (other.changes, other.events)
+    return lists or one.records.tobytes() != other.records.tobytes()
 
 
 def _record(cell: Cell, *, compile: bool, forked: bool = False) -> Runs:

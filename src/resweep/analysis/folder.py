@@ -17,9 +17,10 @@ from resweep.analysis.results import Results
 from resweep.analysis.tables import write_csv
 from resweep.errors import UserError
 from resweep.experiment.manifest import FORMAT_VERSION, Manifest
-from resweep.experiment.rows import COLUMNS, Frames
+from resweep.experiment.rows import COLUMNS, Costs, Frames
+from resweep.experiment.settings import WHOLE, Stats
 from resweep.files import MANIFEST
-lazy from resweep.analysis.figures import save_plot, save_results
+lazy from resweep.analysis.figures import save_figure, save_plot, save_results
 lazy from resweep.analysis.pictures.plots import plot_curves, plot_ranking, titled
 lazy from resweep.analysis.report import render_report
 
@@ -44,7 +45,9 @@ def write_tables(results: Results, folder: Path) -> None:
     _write_parquet(results, results.cell_scores, folder / "runs.parquet")
     _write_parquet(results, results.cell_changes, folder / "changes.parquet")
     _write_parquet(results, results.cell_events, folder / "events.parquet")
-    for name in ("summary", "claims", *(("ranking", "comparisons") if results.has_rivals else ())):
+    names = ["summary", "claims", *["ranking", "comparisons"] * results.has_rivals]
+    names += ["breakdown"] * results.manifest.settings.stats.breaks_down
+    for name in (*names, *["costs"] * bool(results.cell_costs)):
         if len(table := getattr(results, name)):
             write_csv(table, folder / f"{name}.csv")
     manifest = results.manifest.model_copy(update={"format_version": FORMAT_VERSION})
@@ -60,7 +63,16 @@ def write_pictures(results: Results, folder: Path) -> None:
     rankings = [each for each in results.rankings if each.losses.shared] * results.has_rivals
     if any(each.table["groups"][0] > 1 for each in rankings):
         save_plot(plot_ranking(rankings, figure), folder / "ranking")
+    if results.manifest.settings.stats.breaks_down:
+        for part, stem in breakdown_stems(results.manifest.settings.stats).items():
+            with suppress(NothingToDrawError):  # no setting of the part counts
+                save_figure(results.plot_breakdown(part), folder / stem)
     (folder / "report.html").write_text(render_report(results), encoding="utf-8")
+
+
+def breakdown_stems(stats: Stats) -> dict[str, str]:
+    """The parts that get a figure, and the names of their files."""
+    return {part: f"breakdown_{part}" for part in stats.parts} or {WHOLE: "breakdown"}
 
 
 def read_manifest(folder: Path) -> Manifest:
@@ -106,6 +118,19 @@ def read_cells(folder: Path, manifest: Manifest, numbers: dict[int, int]) -> Ite
             scan = pl.LazyFrame(schema=schema) if is_old else _scan(file, {}).select(*schema)
         read.append(_read_slices(file, scan, [b - a for a, b in pairwise([0, *ends])], numbers))
     return map(Frames, *read, strict=True)
+
+
+def read_costs(folder: Path, manifest: Manifest, numbers: dict[int, int]) -> Costs:
+    """Of some cells, as for `read_cells`. Nothing else needs the file, so it may be missing."""
+    file = folder / "costs.csv"
+    if not file.exists():
+        return {}
+    with _reading(file):
+        table = pl.read_csv(file.read_bytes(), infer_schema=False)
+        rows = table.select(pl.col("steps").cast(int), pl.col("cpu_seconds").cast(float)).rows()
+    if len(rows) != len(manifest.cells):
+        raise UserError(f"{file} does not match its manifest. {_AGAIN}")
+    return {new: rows[old] for old, new in numbers.items() if None not in rows[old]}
 
 
 def _scan(file: Path, wanted: Mapping[str, Any]) -> pl.LazyFrame:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import polars as pl
 
 from resweep.analysis.batches import keep
-from resweep.analysis.folder import read_cells, read_manifest
+from resweep.analysis.folder import read_cells, read_costs, read_manifest
 from resweep.analysis.results import Results
 from resweep.errors import UserError
 from resweep.experiment.cell import Labels, name_of
@@ -61,7 +61,12 @@ def read_folders(folders: Sequence[Path]) -> Results:
         "scenes": {name: scene for each in parts for name, scene in each.scenes.items()},
         "code_folders": list(dict.fromkeys(f for each in parts for f in each.code_folders)),
     }
-    return Results(parts[0].model_copy(update=update), *keep(frames()))
+    costs = {
+        number: cost
+        for folder, manifest in manifests.items()
+        for number, cost in read_costs(folder, manifest, numbers[folder]).items()
+    }
+    return Results(parts[0].model_copy(update=update), *keep(frames()), cell_costs=costs)
 
 
 def _own_measures(manifests: dict[Path, Manifest]) -> dict[str, OwnMeasure]:

@@ -13,12 +13,15 @@ from matplotlib.ticker import MaxNLocator
 
 from resweep.analysis.caveats import caveats, disagreement
 from resweep.analysis.measures.rankings import Ranking
+from resweep.analysis.pictures.heat import shaded
 from resweep.analysis.pictures.panels import FURTHER, NothingToDrawError, Panels, further_figures
 from resweep.analysis.pictures.scenes import scene_image
 from resweep.analysis.pictures.strips import WORLD_COLOURS
 from resweep.analysis.results import Results
 from resweep.analysis.tables import (
+    CONDUCT,
     SHOWN,
+    conduct_note,
     further_measures,
     has_many_phases,
     number,
@@ -27,6 +30,7 @@ from resweep.analysis.tables import (
 )
 from resweep.experiment.manifest import CellEntry
 from resweep.experiment.plan import as_yaml
+from resweep.experiment.settings import WHOLE
 from resweep.worlds.view import Scene
 
 MAX_PICTURES = 64
@@ -49,7 +53,8 @@ def render_report(results: Results) -> str:
         manifest=manifest,
         title=manifest.settings.figure.title or manifest.name or "resweep report",
         failures=results.failures,
-        rankings=[_ranking(each) for each in results.rankings if each.losses.shared],
+        rankings=[_ranking(each, results) for each in results.rankings if each.losses.shared],
+        parts=_parts(results) if manifest.settings.stats.breaks_down else {},
         disagreement=disagreement(results),
         caveats=caveats(results),
         claims=results.claims.to_dicts(),
@@ -74,17 +79,41 @@ class _Scale:
         return (value - self.low) * self.length / (self.high - self.low)
 
 
-def _ranking(ranking: Ranking) -> dict[str, Any]:
-    rows = ranking.table.drop_nulls("mean").to_dicts()
+def _ranking(ranking: Ranking, results: Results) -> dict[str, Any]:
+    table = ranking.table.join(results.conduct(ranking), on="competitor", maintain_order="left")
+    rows = table.drop_nulls("mean").to_dicts()
+    conduct = {name: head for name, head in CONDUCT.items() if table[name].count()}
     ends = (row[name] or 0 for row in rows for name in ("mean", "mean_low", "mean_high"))
     return {
         "name": ranking.name,
         "label": ranking.label,
         "better": "Lower" if ranking.losses.sign > 0 else "Higher",
         "rows": rows,
+        "conduct": conduct,
+        "notes": conduct_note(conduct.values()),
         "scale": _Scale([0, *ends], 100),
         "pairs": ranking.overall.to_dicts(),
     }
+
+
+def _parts(results: Results) -> dict[str, list[dict[str, Any]]]:
+    """For each part of the breakdown, a table for each ranking. The whole comes last."""
+    parts: dict[str, list[dict[str, Any]]] = {}
+    for part in (*results.manifest.settings.stats.parts, WHOLE):
+        for ranking in results.rankings:
+            own = shaded(results.breakdown.filter(part=part, ranking=ranking.name), ranking)
+            within = own.drop_nulls("by")
+            table = {
+                "ranking": ranking,
+                "rows": own.filter(pl.col("by").is_null()).to_dicts(),
+                "columns": within.group_by("by", maintain_order=True)
+                .agg(pl.col("value").unique(maintain_order=True))
+                .rows(),
+                "cells": within.rows_by_key(["competitor", "by", "value"], named=True, unique=True),
+            }
+            if len(own):
+                parts.setdefault(part, []).append(table)
+    return parts
 
 
 def _figures(results: Results) -> list[Panels]:

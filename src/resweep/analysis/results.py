@@ -6,11 +6,21 @@ from functools import cached_property, partial
 from typing import Any
 
 import polars as pl
+lazy from matplotlib.figure import Figure as Drawing
 lazy from plotnine import ggplot
 
 from resweep.analysis import labels
 from resweep.analysis.batches import Batches
+from resweep.analysis.measures.breakdown import break_down, slices_of
 from resweep.analysis.measures.claims import Phase, judge_claims
+from resweep.analysis.measures.conduct import (
+    ALARM_COLUMNS,
+    COSTS,
+    CPU,
+    PER_STEP,
+    alarm_totals,
+    conduct,
+)
 from resweep.analysis.measures.curves import curves_of
 from resweep.analysis.measures.losses import label_of, losses_of, measure_to_rank_by
 from resweep.analysis.measures.rankings import Ranking, pair_by_pair, side_by_side
@@ -22,8 +32,9 @@ from resweep.experiment.manifest import Manifest
 from resweep.experiment.matching import check_name
 from resweep.experiment.measures import RANKINGS
 from resweep.experiment.own_measures import Expressions, Measures, measures_of
-from resweep.experiment.rows import Frames
-from resweep.experiment.settings import Figure
+from resweep.experiment.rows import Costs, Frames
+from resweep.experiment.settings import WHOLE, Figure
+lazy from resweep.analysis.pictures.heat import draw_breakdown
 lazy from resweep.analysis.pictures.plots import plot_curves, plot_measure, titled
 
 
@@ -38,6 +49,7 @@ class Results:
     cell_events: Batches
     held: Expressions = field(default_factory=dict, kw_only=True)
     """Users' measures from Python. After a folder is read, the notes have their values instead."""
+    cell_costs: Costs = field(default_factory=dict, kw_only=True)
 
     def __repr__(self) -> str:
         return f"<Results of {len(self.manifest.cells)} cells, {self.rows.n_rows:,} rows>"
@@ -70,7 +82,26 @@ class Results:
     @cached_property
     def ranking(self) -> pl.DataFrame:
         """The competitors across all settings, best first: ranking.csv."""
-        return side_by_side(self.rankings)
+        alarms = self.conduct(self.rankings[0]).select("competitor", *ALARM_COLUMNS)
+        table = side_by_side(self.rankings)
+        return table.join(alarms, on="competitor", how="left", maintain_order="left")
+
+    @property
+    def standings(self) -> pl.DataFrame:
+        """The ranking, with each competitor's CPU time. Unlike the rest, that never repeats."""
+        cpu = self.conduct(self.rankings[0]).select("competitor", CPU)
+        return self.ranking.join(cpu, on="competitor", how="left", maintain_order="left")
+
+    @property
+    def costs(self) -> pl.DataFrame:
+        """A row for each cell, with the CPU time of its training: costs.csv."""
+        return self.labelled(self._costs.with_columns(PER_STEP))
+
+    @cached_property
+    def breakdown(self) -> pl.DataFrame:
+        """The rankings in each of `stats.parts`, and by each of `stats.by`: breakdown.csv."""
+        slices = slices_of(self.manifest.cells, self.manifest.settings.stats)
+        return break_down(self.rankings, list(slices))
 
     @cached_property
     def comparisons(self) -> pl.DataFrame:
@@ -108,6 +139,14 @@ class Results:
         values = (each.select("cell", value=own.y) for each in runs)
         return titled(plot_measure(values, self.measures[own.y], self.manifest), own)
 
+    def plot_breakdown(self, part: str = WHOLE) -> Drawing:
+        """The rankings in one of `stats.parts`, by each of `stats.by`, as a Matplotlib figure."""
+        settings = self.manifest.settings
+        check_name("plot_breakdown", part, {WHOLE, *settings.stats.parts}, "part")
+        words = [settings.figure.title, None if part == WHOLE else part.replace("_", " ")]
+        title = ": ".join(str(each) for each in words if each is not None)
+        return draw_breakdown(self.breakdown.filter(part=part), self.rankings, title)
+
     def figure(self, **changed: Any) -> Figure:
         return Figure.parse(self.manifest.settings.figure.model_dump() | changed, "figure")
 
@@ -135,6 +174,13 @@ class Results:
             for name in dict.fromkeys([first, *RANKINGS.values()])
         ]
         return [every[0], *(each for each in every[1:] if each.losses.samples)]
+
+    def conduct(self, ranking: Ranking) -> pl.DataFrame:
+        """Each competitor's CPU time and alarms, in the cells that a ranking reads."""
+        losses = ranking.losses
+        serving = pl.Series([cell.serves(losses.measure) for cell in self.manifest.cells])
+        counted = self.roles.filter(serving, pl.col("ranked_setting").is_in(losses.shared))
+        return conduct(counted, self._alarm_totals, self._costs)
 
     @cached_property
     def roles(self) -> pl.DataFrame:
@@ -178,6 +224,16 @@ class Results:
     @cached_property
     def _labels(self) -> pl.DataFrame:
         return labels.label_frame([cell.labels for cell in self.manifest.cells])
+
+    @cached_property
+    def _alarm_totals(self) -> pl.DataFrame:
+        return alarm_totals(self.cell_scores, self.manifest.cells)
+
+    @cached_property
+    def _costs(self) -> pl.DataFrame:
+        numbers = range(len(self.manifest.cells))
+        rows = [(number, *self.cell_costs.get(number, (None, None))) for number in numbers]
+        return pl.DataFrame(rows, COSTS, orient="row")
 
     @cached_property
     def _panels(self) -> dict[str, Panels]:

@@ -1,7 +1,7 @@
 """Tables for the terminal, for papers and for spreadsheets. Users' text stays text in each."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -11,6 +11,7 @@ import polars.selectors as cs
 from tabulate import tabulate
 
 from resweep.analysis.labels import change_name
+from resweep.analysis.measures.conduct import ALARM_COLUMNS, CPU
 from resweep.analysis.results import Results
 from resweep.experiment.measures import is_goal
 
@@ -19,6 +20,11 @@ SHOWN = (
     *("training_reward", "online_regret"),
 )
 OCCASIONAL = ("detection_delay", "missed_changes", "false_alarms", "alarms", "retention")
+CONDUCT = {
+    CPU: "CPU us/step",
+    **dict(zip(ALARM_COLUMNS, ("alarms", "false", "detected", "delay"), strict=True)),
+}
+"""The headings of what stands beside a rank."""
 MOST_PHASES = 4
 """With more, tables have one row for all the scored phases of a cell."""
 
@@ -94,7 +100,37 @@ def ranking_table(results: Results) -> pl.DataFrame:
         columns["runs (not all paired)"] = first.table["n_runs"]
     if len(first.losses.shared) < len(first.losses.groups):
         columns["settings left out"] = first.table["settings_left_out"]
+    conduct = names.to_frame().join(
+        results.conduct(first), on="competitor", how="left", maintain_order="left"
+    )
+    columns |= {head: conduct[name] for name, head in CONDUCT.items() if conduct[name].count()}
     return pl.DataFrame({"agent": names} | columns)
+
+
+def conduct_note(heads: Iterable[str]) -> list[str]:
+    """What a ranking's short headings mean, if it has those of alarms."""
+    words = (
+        "alarms: in a run; false: in a run with no change; detected: share of the sudden changes; "
+        "delay: in the schedule's unit."
+    )
+    return [words] * ("alarms" in heads)
+
+
+def leaders_table(results: Results, most: int) -> pl.DataFrame:
+    """The breakdown in short: who leads each ranking in each slice or, if they are many, part."""
+    where = ["part", "by", "value"]
+    best = results.breakdown.unique(["ranking", *where], keep="first", maintain_order=True)
+    if best.n_unique(where) > most:
+        best = best.filter(pl.col("by").is_null())
+    rows: dict[tuple[str, ...], dict[str, str]] = {}
+    for row in best.to_dicts():
+        head = {"part": row["part"], "within it": f"{row['by']}={row['value']}" * bool(row["by"])}
+        own = rows.setdefault(tuple(head.values()), head)
+        own[f"best {row['ranking']}"] = f"{row['competitor']} {number(row['mean'])}"
+        if row["ratio"] is not None:
+            own[f"{row['ranking']} ratio to the next"] = with_interval(row, "ratio")
+    table = pl.DataFrame(list(rows.values()), infer_schema_length=None)
+    return table if best["by"].count() else table.drop("within it", strict=False)
 
 
 def render(table: pl.DataFrame, style: str = "text") -> str:

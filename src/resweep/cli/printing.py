@@ -8,8 +8,10 @@ import polars as pl
 from resweep.analysis.caveats import caveats, disagreement
 from resweep.analysis.results import Results
 from resweep.analysis.tables import (
+    conduct_note,
     further_measures,
     has_many_phases,
+    leaders_table,
     ranking_table,
     render,
     summary_table,
@@ -45,7 +47,10 @@ def results(found: Results, folder: Path) -> int:
     else:
         print(f"summary.csv has {len(found.cell_summary):,} rows.")
     if found.has_rivals and any(each.losses.shared for each in found.rankings):
-        print(f"\n{render(ranking_table(found).head(MOST_LINES))}")
+        ranking = ranking_table(found).head(MOST_LINES)
+        print("", render(ranking), *conduct_note(ranking.columns), sep="\n")
+        if found.manifest.settings.stats.breaks_down:
+            print(f"\n{render(leaders_table(found, MOST_LINES))}")
     if remarks := [*disagreement(found), *caveats(found)]:
         print("", *remarks, sep="\n")
     if len(found.claims):

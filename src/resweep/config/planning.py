@@ -14,7 +14,7 @@ from resweep.config.sources import say_replaced
 from resweep.config.trees import Tree, overlay, unmarked
 from resweep.errors import UserError, choices
 from resweep.experiment.cell import Config, Labels
-from resweep.experiment.matching import check_claims, check_quantities
+from resweep.experiment.matching import check_breakdown, check_claims, check_quantities
 from resweep.experiment.modules import searching
 from resweep.experiment.phases import MisfitError, count_checkpoints
 from resweep.experiment.plan import Plan, check_rows, make_cells
@@ -70,6 +70,7 @@ def make_plan(
 
     check_claims(settings.claims, cells, as_written)
     check_quantities(settings, cells, folders)
+    check_breakdown(settings.stats, cells)
     name = composer.study.stem if composer.study else request.root.chosen.get("experiment")
     return Plan(cells, settings, folders, command, name)
 

@@ -1,6 +1,7 @@
 """Marking code to be compiled, and calling it. Numba loads only when there is something to run."""
 
 import os
+import time
 from collections.abc import Callable
 from functools import cached_property
 from typing import Any, overload
@@ -75,3 +76,8 @@ _at: dict[int, Kernel] = {}
 def call_at(address: int, arguments: tuple[Any, ...]) -> int:
     """Call a kernel by its address. Compiled code can do so without compiling that kernel again."""
     return _at[address](*arguments)
+
+
+def nanoseconds() -> int:
+    """A steady clock. Compiled code can read it, without the GIL or a call to the system."""
+    return time.perf_counter_ns()

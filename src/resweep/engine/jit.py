@@ -20,7 +20,7 @@ from numba.core.errors import TypingError
 from numba.extending import lower_builtin, type_callable, typeof_impl
 from tqdm import tqdm
 
-from resweep.engine.compiler import call_at
+from resweep.engine.compiler import call_at, nanoseconds
 from resweep.engine.digest import digest
 from resweep.errors import UserError, is_users_file
 from resweep.paths import PACKAGE
@@ -159,6 +159,18 @@ def _call_at(context: Any, builder: Any, signature: Any, given: Any) -> Any:
     address, arguments = given[0], cgutils.unpack_tuple(builder, given[1])
     kind = ir.FunctionType(address.type, [argument.type for argument in arguments])
     return builder.call(builder.inttoptr(address, kind.as_pointer()), arguments)
+
+
+type_callable(nanoseconds)(lambda context: lambda: numba.int64)
+
+
+@lower_builtin(nanoseconds)  # type: ignore[untyped-decorator]
+def _nanoseconds(context: Any, builder: Any, signature: Any, given: Any) -> Any:
+    now = cgutils.alloca_once(builder, ir.IntType(64))
+    kind = ir.FunctionType(ir.IntType(32), [now.type])
+    read = cgutils.get_or_insert_function(builder.module, kind, "PyTime_PerfCounterRaw")
+    builder.call(read, [now])
+    return builder.load(now)
 
 
 class _Cache:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from resweep.engine.callbacks import Callback, answer
-from resweep.engine.compiler import call_at, compiled
+from resweep.engine.compiler import call_at, compiled, nanoseconds
 from resweep.engine.evaluator import Evaluator
 from resweep.engine.events import KEPT, Events
 from resweep.engine.random import Rng
@@ -50,6 +50,8 @@ _CLOCK = record(
     events="i8",  # how many of the agent's have been seen,
     events_read="i8",  # and how many of those the run has taken
     events_at_once="i8",  # the loop pauses when so many wait
+    busy="i8",  # nanoseconds in the loop's latest call,
+    evaluating="i8",  # and how many of them went to evaluation and logging
     bad_action="f8",  # for the message of an ActionError
 )
 _FADED = 1e-200  # smaller weights would slow the processor down
@@ -131,7 +133,8 @@ def make_loop(hooks: Hooks) -> Callable[..., None]:
         make room for, events to take, or a `stop`. `evaluate` is the address of the evaluator's
         code, or 0 for no evaluation.
         """
-        clock = clocks[0]
+        clock, entered, crowded = clocks[0], nanoseconds(), False
+        clock.evaluating = 0
         while clock.row < len(checkpoints):
             table = table_in(tables, signed(route.stays[clock.stay].table), route.shifts)
             following = route.stays[clock.stay + 1]
@@ -170,20 +173,21 @@ def make_loop(hooks: Hooks) -> Callable[..., None]:
                     clock.terminations += terminated
                 clock.t += by_steps or state == BETWEEN_EPISODES
                 if crowded:
-                    clock.state, clock.age, clock.weight = state, age, weight
-                    return
+                    break
             clock.state, clock.age, clock.weight = state, age, weight
-            if stop[0]:
-                return
+            if crowded or stop[0]:
+                break
             if clock.t == following.t:
                 _move_on(tables, route, clock)
                 if evaluate:
                     evaluator.progress[0].adjusted = False
                 if following.meets or (following.jumps and is_told):
                     clock.arrived = True
-                    return
+                    break
                 continue
             stay = route.stays[clock.stay]
+            is_watched = evaluate != 0 or log is not None
+            paused = nanoseconds() if is_watched else 0
             while evaluate:
                 evaluator.progress[0].optimal = stay.optimal_return
                 asked = call_at(evaluate, (evaluator, table, checkpoints[clock.row]))
@@ -203,6 +207,9 @@ def make_loop(hooks: Hooks) -> Callable[..., None]:
             if log is not None:
                 answer(log(signed(clock.row)))
             clock.row += 1
+            if is_watched:
+                clock.evaluating += nanoseconds() - paused
+        clock.busy = nanoseconds() - entered
 
     return loop
 

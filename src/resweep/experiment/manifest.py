@@ -109,6 +109,10 @@ class CellEntry(BaseModel):
         return any(name.lower().startswith(ALARM) for name in self.event_names)
 
     @property
+    def meets_a_change(self) -> bool:
+        return any(phase.change is not None and phase.length for phase in self.phases)
+
+    @property
     def keeps_changing(self) -> bool:
         """Whether there is more to its timeline than one sudden change."""
         trained = [phase for phase in self.phases if phase.length]

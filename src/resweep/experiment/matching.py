@@ -1,12 +1,13 @@
 """Finding the cells and the quantities that claims and figures name."""
 
 from collections.abc import Callable, Mapping, Sequence
+from fnmatch import fnmatchcase
 from functools import cache
 from typing import Any
 
 from resweep.errors import UserError, choices
 from resweep.experiment.cell import Cell, Config, Labels, label_of, name_of
-from resweep.experiment.settings import QUANTITIES, Claim, Measure, Settings
+from resweep.experiment.settings import QUANTITIES, TUNED_FOR, Claim, Measure, Settings, Stats
 lazy from resweep.experiment.measures import OF_CELLS, RANKINGS
 lazy from resweep.experiment.own_measures import held_expressions, measures_of
 
@@ -75,6 +76,26 @@ def check_quantities(settings: Settings, cells: Sequence[Cell], folders: Sequenc
             if own_cells := [c for c in cells if matches(measure.where, c.labels, c.config)]:
                 key = f"claims.{number}.{part}"
                 _check_reading(key, measure, own_cells, curves, {*measures, *OF_CELLS})
+
+
+def check_breakdown(stats: Stats, cells: Sequence[Cell]) -> None:
+    """Refuse a part with no case, and a key that does not tell settings apart."""
+    cases = {cell.labels["case"] for cell in cells if "case" in cell.labels}
+    for part, patterns in stats.parts.items():
+        if not (cases and patterns):
+            raise UserError(f"stats.parts.{part} must list one or more of the study's `cases`.")
+        for pattern in map(str, patterns):
+            if not any(fnmatchcase(case, pattern) for case in cases):
+                check_name(f"stats.parts.{part}", pattern, cases, "case")
+    if not stats.by:
+        return
+    keys = {key for cell in cells for key in options_of(cell.config) | cell.labels}
+    of_settings = {key for key in keys if not key.startswith("agent") and "._" not in key}
+    of_settings -= {"seed", "runs", TUNED_FOR}
+    for key in stats.by:
+        if key in keys - of_settings:
+            raise UserError(f"stats.by: {key} is no part of a setting. Try case, env or change.")
+        check_name("stats.by", key, of_settings, "key")
 
 
 def check_name(key: str, name: str, known: set[str], kind: str = "quantity") -> None:

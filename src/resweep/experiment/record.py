@@ -40,6 +40,8 @@ class Runs(NamedTuple):
     records: Records
     changes: bytes
     events: bytes
+    cpu_seconds: bytes
+    """Of each run's training, as doubles. It alone differs when a run is computed again."""
 
 
 def record_type(

@@ -21,6 +21,9 @@ _NOTED = (
 COLUMNS = ("run", "phase", "t", *_FROM_THE_LOOP)
 """What all rows have besides their cell. Any other column is a goal's share or a logged number."""
 
+Costs = dict[int, tuple[int, float]]
+"""By a cell's number: what `cost_of` gives."""
+
 
 class Frames(NamedTuple):
     rows: pl.DataFrame
@@ -65,6 +68,12 @@ def frames_of(cell: Cell, number: int, stored: Runs) -> Frames:
     events = owners(note["events_kept"]) | {"t": event["t"], "step": event["time"]}
     names = _event_names(cell, events["phase"], event["kind"])
     return Frames(*map(_frame, (rows, notes, changes)), _frame(events).with_columns(event=names))  # type: ignore[call-arg]
+
+
+def cost_of(stored: Runs) -> tuple[int, float]:
+    """The training steps of all these runs, and their CPU time in seconds."""
+    steps = stored.records["rows"]["steps"][:, -1]
+    return int(steps.sum()), float(np.frombuffer(stored.cpu_seconds).sum())
 
 
 def _event_names(cell: Cell, phases: Ints, kinds: Ints) -> pl.Series:

@@ -1,6 +1,7 @@
 """One run: an agent's way through the phases. The compiled loop does the work within each."""
 
 import copy
+import time
 from collections.abc import Callable
 from contextlib import nullcontext
 from functools import partial
@@ -54,7 +55,7 @@ class Run:
         self._record, self._changes = np.zeros(1, cell.record_type), b""
         self._filled = 0
         """How many of the record's rows."""
-        self._evaluator = IDLE
+        self._evaluator, self._cpu_seconds = IDLE, 0.0
         self._begin_phase()
         self.learner.start()
 
@@ -107,7 +108,8 @@ class Run:
         while self.phase + 1 < len(self.cell.phases):
             self.next_phase()
             self.train_phase()
-        return Runs(self._record, self._changes, self.events.kept())
+        cost = np.float64(self._cpu_seconds).tobytes()
+        return Runs(self._record, self._changes, self.events.kept(), cost)
 
     def fork(self, cell: Cell) -> Run:
         """An independent copy at the end of phase 0, to go on as another cell that shares it."""
@@ -130,7 +132,7 @@ class Run:
         while now["row"] < len(checkpoints):
             self._call_loop(self._arguments(checkpoints, rows, goals, logged, evaluate))
             if self.events.take(now) and self.learner.agent.reacts_to_events:
-                self.learner.react()
+                self._charge(self.learner.react)
             if now["arrived"]:
                 now["arrived"] = False
                 self._arrive(self.leg.stays["jumps"][now["stay"]])
@@ -139,7 +141,9 @@ class Run:
         learner = self.learner
         try:
             with learner.sandbox if learner.agent.is_plain else nullcontext():
-                learner.loop.kernel(*arguments, compile=self.compile)
+                kernel, began = learner.loop.kernel, time.thread_time_ns()
+                kernel(*arguments, compile=self.compile)
+                self._charge_training(time.thread_time_ns() - began)
         except CallbackError as error:
             raise error.cause() from None
         except ActionError:
@@ -149,6 +153,21 @@ class Run:
             ) from None
         if self.stop[0]:
             raise StoppedError
+
+    def _charge_training(self, cpu: int) -> None:
+        """Training gets its share of the thread's CPU time in a call to the loop.
+
+        That clock is too slow to read at each checkpoint, so the loop finds the share by another.
+        CPU time beyond the loop's own went to calling or compiling it.
+        """
+        busy, evaluating = int(self.now["busy"]), int(self.now["evaluating"])
+        self._cpu_seconds += 1e-9 * min(cpu, busy) * (1 - evaluating / max(busy, 1))
+
+    def _charge(self, method: Callable[..., None], *arguments: Any) -> None:
+        """Call a method that is the agent's own work, though it is outside the loop."""
+        began = time.thread_time()
+        method(*arguments)
+        self._cpu_seconds += time.thread_time() - began
 
     def _arguments(
         self, checkpoints: Ints, rows: Records, goals: Floats, logged: Floats, evaluate: int
@@ -173,7 +192,8 @@ class Run:
         stay, state = self.now["stay"], int(self.now["state"])
         self.learner.meet(self.leg.outline(stay), self.leg.stages(stay))
         if by_jump and self.learner.agent.is_told:
-            self.learner.tell(self.leg.outline(stay), None if state == BETWEEN_EPISODES else state)
+            where = None if state == BETWEEN_EPISODES else state
+            self._charge(self.learner.tell, self.leg.outline(stay), where)
 
     def _new_evaluator(self) -> Evaluator:
         protocol = self.cell.protocol

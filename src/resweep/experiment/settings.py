@@ -1,6 +1,7 @@
 """The options that are not a world's, a change's or an agent's."""
 
 import os
+import re
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, ConfigDict, Field, WrapValidator, model_validator
@@ -76,12 +77,34 @@ def ranking_behind(quantity: str) -> str:
     return "greedy" if quantity in _OF_GREEDY_POLICY or is_of_goal else "online"
 
 
+WHOLE = "all"
+"""The part of a breakdown that has every setting."""
+
+
+def _part_names(parts: dict[str, list[Text]]) -> dict[str, list[Text]]:
+    """They become names of files."""
+    for name in parts:
+        if not re.fullmatch(r"[a-z0-9_]{1,60}", name) or name == WHOLE:
+            raise ValueError(
+                f"a part cannot be called {name}. Use small letters, digits and _, but not {WHOLE}"
+            )
+    return parts
+
+
 class Stats(Options):
     baseline: str = Field(description="The agent that jumpstart and transfer ratio compare with.")
     threshold: float = Field(gt=0, le=1, description="The share of optimal that counts as there.")
     rank_by: Quantity = Field(
         "greedy", description="What orders the ranking and `tune`: greedy, online or a measure."
     )
+    parts: Annotated[dict[str, list[Text]], AfterValidator(_part_names)] = Field(
+        {}, description="Named lists of cases, each ranked by itself; `*` matches any text."
+    )
+    by: list[str] = Field([], description="Keys to break each part down by, such as [case,change].")
+
+    @property
+    def breaks_down(self) -> bool:
+        return bool(self.parts or self.by)
 
 
 class InPython(str):

@@ -1,6 +1,6 @@
 """Finished runs on disk: `runs/<cell key>/<first>-<stop>.run`, each a checksum and then data.
 
-The data are the runs' records, then their changes, and then their events.
+The data are the runs' records, their changes, their events, and their CPU times.
 """
 
 import hashlib
@@ -51,6 +51,7 @@ class Store:
                 *(run.records.tobytes() for run in runs),
                 *(run.changes for run in runs),
                 *(run.events for run in runs),
+                *(run.cpu_seconds for run in runs),
             ]
         )
         partial = entry.with_name(f"{uuid.uuid4().hex}.part")
@@ -71,7 +72,7 @@ class Store:
         """All of the cell's runs, or None if any is missing."""
         kind = cell.record_type
         whole, done = np.empty((cell.runs, kind.itemsize), np.uint8), 0
-        changes, events = bytearray(), bytearray()
+        changes, events, seconds = bytearray(), bytearray(), bytearray()
         for first, stop, data in self._entries(cell):
             if not first <= done < min(stop, cell.runs):
                 continue  # entries may overlap
@@ -83,8 +84,11 @@ class Store:
                 start = size + sizes[: wanted.start].sum()
                 into += data[start : start + sizes[wanted].sum()]
                 size += sizes.sum()
+            seconds += np.frombuffer(data[size:], np.float64)[wanted].tobytes()
             done = stop
-        return Runs(whole.view(kind)[:, 0], changes, events) if done >= cell.runs else None  # type: ignore[arg-type]
+        if done < cell.runs:
+            return None
+        return Runs(whole.view(kind)[:, 0], changes, events, seconds)  # type: ignore[arg-type]
 
     def files(self) -> list[Path]:
         """The store's own files, and nothing else that lies in its folder."""

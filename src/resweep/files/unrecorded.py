@@ -30,6 +30,8 @@ _MARKS = {
     "summary.csv": rb"\Aenv,change,agent,[^\n]*phase,n_runs,",
     "ranking.csv": rb"\Acompetitor,measure,",
     "comparisons.csv": rb"\Asetting,measure,better,worse,",
+    "costs.csv": rb"\Aenv,change,agent,[^\n]*steps,cpu_seconds,",
+    "breakdown.csv": rb"\Aranking,part,by,value,",
     "claims.csv": rb"\A(assumption,)?figure,claim,value,holds\n",
     "tuning.csv": rb"\Aagent,[^\n]*,chosen\n",
     "tuned.yaml": rb"\Aagent_settings:\n(  [^#\n]*\n)+\Z",
@@ -60,6 +62,7 @@ def _outputs(folder: Path) -> Iterator[tuple[Kind, list[Path]]]:
         if _marked(report) and _marked(curves) and _seconds(curves, report) < DRAWING:
             new = _NEW_PICTURES * ("changes.parquet" in names)
             drawn = [report.name, *_pictures("curves", "ranking", *new)]  # maybe later, by `report`
+            drawn += [name for name in names if name.startswith("breakdown") and ".csv" not in name]
             yield "results", _vouched(report, drawn)
     elif _marked(claims := folder / "claims.csv"):
         firsts = [line.partition(b",")[0] for line in claims.read_bytes().splitlines()]
@@ -84,13 +87,15 @@ def _results(file: Path) -> list[str]:
         settings, tuned = manifest["settings"], manifest["command"].startswith("resweep tune ")
         names = ["curves.parquet", "runs.parquet", "summary.csv"]
         is_new = manifest["format_version"] > 1
-        names += ["changes.parquet", "events.parquet"] * is_new
+        names += ["changes.parquet", "events.parquet", "costs.csv", "breakdown.csv"] * is_new
         if len(manifest["cells"]) > 1:
             names += ["ranking.csv", "comparisons.csv"]
         if settings["claims"] or (tuned and settings["tune"]["recheck"]):
             names += ["claims.csv"]
         if settings["plot"]:
             names += ["report.html", *_pictures("curves", "ranking", *_NEW_PICTURES * is_new)]
+        if (stats := settings["stats"]).get("parts") or stats.get("by"):
+            names += _pictures("breakdown", *(f"breakdown_{part}" for part in stats["parts"]))
         if tuned:
             names += ["tuning.csv", *_pictures("sensitivity")]
             names += ["tuned.yaml"] * _names_the_winners(file.parent / "tuned.yaml", manifest)

@@ -10,7 +10,7 @@ from resweep.experiment.jobs import Site
 from resweep.experiment.manifest import Manifest
 from resweep.experiment.own_measures import held_expressions
 from resweep.experiment.plan import Plan
-from resweep.experiment.rows import Frames, frames_of
+from resweep.experiment.rows import Costs, Frames, cost_of, frames_of
 from resweep.experiment.runner import compute
 from resweep.experiment.store import Store
 from resweep.experiment.trainer import Failures
@@ -32,13 +32,20 @@ def fill_store(store: Store, plans: Sequence[Plan], compute: Compute = compute_h
     return compute(blocks, plans[0], store)
 
 
-def stored_frames(store: Store, plan: Plan, failures: Failures) -> Iterator[Frames]:
-    """Each finished cell's frames in turn. Afterwards `failures` names just the other cells."""
+def stored_frames(
+    store: Store, plan: Plan, failures: Failures, costs: Costs | None = None
+) -> Iterator[Frames]:
+    """Each finished cell's frames in turn. Afterwards `failures` names just the other cells.
+
+    `costs` is filled in on the way.
+    """
     for number, cell in enumerate(plan.cells):
         if (records := store.load(cell)) is None:
             failures.setdefault(cell.key, "its runs are not in the cache. Run the command again")
         else:
             failures.pop(cell.key, None)
+            if costs is not None:
+                costs[number] = cost_of(records)
             yield frames_of(cell, number, records)
             del records  # before the next cell's are read
     if all(cell.key in failures for cell in plan.cells):
@@ -48,10 +55,10 @@ def stored_frames(store: Store, plan: Plan, failures: Failures) -> Iterator[Fram
 
 
 def gather(store: Store, plan: Plan, failures: Failures) -> Results:
-    failures = dict(failures)
-    frames = keep(stored_frames(store, plan, failures))
+    failures, costs = dict(failures), Costs()
+    frames = keep(stored_frames(store, plan, failures, costs))
     held = held_expressions(plan.settings, plan.code_folders)
-    return Results(Manifest.of(plan, failures), *frames, held=held)
+    return Results(Manifest.of(plan, failures), *frames, held=held, cell_costs=costs)
 
 
 def execute(plan: Plan, compute: Compute = compute_here) -> Results:

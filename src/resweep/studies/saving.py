@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from resweep.analysis.folder import read_manifest, write_pictures, write_tables
+from resweep.analysis.folder import breakdown_stems, read_manifest, write_pictures, write_tables
 from resweep.analysis.labels import competitor
 from resweep.analysis.merge import read_folders
 from resweep.analysis.pictures.panels import further_figures
@@ -21,7 +21,8 @@ DATA = (MANIFEST, "curves.parquet", "runs.parquet", "changes.parquet", "events.p
 
 def result_names(source: Plan | Manifest, *, tuned: bool = False) -> list[str]:
     """The files that these results will have."""
-    settings, names = source.settings, [*DATA, "summary.csv"]
+    settings, names = source.settings, [*DATA, "summary.csv", "costs.csv"]
+    names += ["breakdown.csv"] * settings.stats.breaks_down
     if _has_rivals(source):
         names += ["ranking.csv", "comparisons.csv"]
     if settings.claims or (tuned and settings.tune.recheck):
@@ -96,6 +97,8 @@ def _has_rivals(source: Plan | Manifest) -> bool:
 def _picture_names(source: Plan | Manifest) -> list[str]:
     manifest = source if isinstance(source, Manifest) else Manifest.of(source, {})
     stems = ["curves", *further_figures(manifest), *["ranking"] * _has_rivals(source)]
+    if (stats := source.settings.stats).breaks_down:
+        stems += breakdown_stems(stats).values()
     return ["report.html", *(f"{stem}.{form}" for stem in stems for form in ("png", "pdf"))]
 
 

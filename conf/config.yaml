@@ -61,6 +61,10 @@ figure:
     prioritized_sweeping: 6
     auto_transfer: 7
 
+figures: {}
+table: {}
+names: {}
+
 measures: {}
 claims: []
 cases: {}

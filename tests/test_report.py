@@ -13,6 +13,7 @@ from playwright.sync_api import sync_playwright
 
 import resweep
 from resweep import UserError
+from resweep.analysis.latex import Grid, tabular
 from resweep.analysis.tables import render
 
 HOSTILE = "=1+1 <img src=x onerror=alert(1)> $\\frac{$ & |"
@@ -75,7 +76,7 @@ def test_a_timeline_and_rankings_that_disagree(run, visit):
     ("env", "titles"),
     [
         ("dyna_maze", ["a", "b"]),
-        ("cliff", ["a: dyna_maze, none", "b: cliff, none"]),
+        ("cliff", ["a: Dyna maze, no change", "b: Cliff, no change"]),
     ],
 )
 def test_cases_that_share_all_else_are_titled_by_name(run, env, titles):
@@ -110,7 +111,7 @@ def test_users_text_stays_text(run, visit):
 def test_tables_escape_their_cells():
     table = pl.DataFrame({"a_b": ["[x|<y> 5% & $"]})
     assert r"[x\|\<y\> 5% \& \$" in render(table, "markdown")
-    latex = render(table, "latex")
+    latex = tabular(Grid(table.columns, table.rows(), ()))
     assert r"a\_b" in latex and r"{}[x" in latex and r"5\% \& \$" in latex
 
 

@@ -11,6 +11,7 @@ from resweep.config.planning import make_plan
 from resweep.errors import UserError
 from resweep.experiment.plan import Plan
 from resweep.worlds.world import World
+lazy from resweep.analysis.exports import export
 lazy from resweep.analysis.merge import read_folders
 lazy from resweep.analysis.results import Results
 lazy from resweep.engine.solver import solution
@@ -61,6 +62,14 @@ def load(*folders: str | Path) -> Results:
 def save(results: Results, folder: str | Path) -> None:
     """Write the folder that the command line would, report and all."""
     save_in(results, Path(folder))
+
+
+def table(results: Results, kind: str = "summary", style: str = "latex", **keys: Any) -> str:
+    """The `summary`, `ranking` or `breakdown`, as `latex` or `markdown`.
+
+    Keywords replace `table`'s keys, and `names` adds to the study's.
+    """
+    return export(results.styled(names=keys.pop("names", {}), table=keys), style, kind)
 
 
 def plan(*overrides: str, config_dir: Folders = (), **options: Any) -> Plan:

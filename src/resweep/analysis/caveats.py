@@ -1,6 +1,6 @@
 """What a reader of the results must know about them, in sentences."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -8,8 +8,9 @@ import polars as pl
 from polars import col
 
 from resweep.analysis.labels import setting
+from resweep.analysis.measures.comparisons import SIGNIFICANT
 from resweep.analysis.measures.losses import BEHIND_BEST
-from resweep.analysis.measures.rankings import SIGNIFICANT, Ranking, either_way
+from resweep.analysis.measures.rankings import Ranking, either_way
 from resweep.analysis.results import Results
 from resweep.experiment.event_log import MOST_EVENTS
 from resweep.experiment.manifest import CellEntry
@@ -65,8 +66,11 @@ def gaps_in_rankings(results: Results) -> list[str]:
     return lines
 
 
-def disagreement(results: Results) -> list[str]:
-    """A sentence, if the greedy and the online ranking put some pair in different orders."""
+def disagreement(results: Results, called: Mapping[str, str] | None = None) -> list[str]:
+    """A sentence, if the greedy and the online ranking put some pair in different orders.
+
+    `called` gives competitors other names.
+    """
     named = {each.name: each for each in results.rankings} if results.has_rivals else {}
     if not named.keys() >= RANKINGS.keys():
         return []
@@ -86,6 +90,7 @@ def disagreement(results: Results) -> list[str]:
     start = "The greedy and online rankings disagree"
     if pairs.is_empty():
         return [f"{start} below their first place, where pairs are not tested."]
+    pairs = pairs.with_columns(col("better", "worse").replace(called or {}))
     start += f" on {len(pairs)} pairs. The clearest" * (len(pairs) > 1)
     other = " They cover different settings." * (greedy.losses.shared != online.losses.shared)
     return [f"{start}: {_in_words(pairs.row(0, named=True))}{other}"]

@@ -1,13 +1,16 @@
-"""Turning plots and scenes into PNG and PDF files."""
+"""Turning plots and scenes into PNG and PDF files, and their captions into LaTeX."""
 
 import warnings
 from collections.abc import Sequence
 from pathlib import Path
 
-import matplotlib
 import plotnine as p9
 from matplotlib.figure import Figure
 
+from resweep.analysis import latex
+from resweep.analysis.names import Names
+from resweep.analysis.pictures.frames import Plot
+from resweep.analysis.pictures.look import Look, embed_fonts
 from resweep.analysis.pictures.scenes import draw_scenes, plain_text
 from resweep.analysis.results import Results
 from resweep.experiment.manifest import CellEntry
@@ -18,46 +21,71 @@ MOST_SCENES = 8
 STRIP = 1.6  # inches for a row of worlds
 
 
-def save_plot(plot: p9.ggplot, stem: Path, scenes: Sequence[tuple[str, Scene]] = ()) -> None:
-    """Draw once and save twice. `scenes` go in a strip above the plot."""
-    width, height = plot.theme.getp("figure_size")
-    if scenes:
-        plot += p9.theme(figure_size=(width, height + STRIP), plot_margin_top=STRIP / width + 0.015)
-    with warnings.catch_warnings(action="ignore"):  # plotnine's, about one-point lines and the like
-        figure = (plot + p9.theme(dpi=DPI)).draw()
-    if scenes:
-        draw_scenes(figure, scenes, bottom=height / (height + STRIP))
-    save_figure(figure, stem)
+def save_plot(plot: p9.ggplot, stem: Path) -> None:
+    save_figure(_drawn(plot), stem)
 
 
 def save_figure(figure: Figure, stem: Path) -> None:
-    fonts = matplotlib.rc_context({"pdf.fonttype": 42})  # publishers refuse Type 3 fonts
-    with fonts, warnings.catch_warnings(action="ignore"):  # about letters that the font lacks
+    """Draw once and save twice."""
+    embed_fonts()
+    with warnings.catch_warnings(action="ignore"):  # about letters that the font lacks
         figure.savefig(f"{stem}.png", dpi=DPI, pil_kwargs={"compress_level": 3})
         figure.set_layout_engine("none")
         figure.savefig(f"{stem}.pdf", metadata={"CreationDate": None})
 
 
 def save_results(results: Results, stem: Path) -> None:
-    manifest, scenes = results.manifest, []
-    if manifest.settings.figure.worlds == "only":
-        envs = {str(c.labels["env"]): manifest.scenes[c.phases[0].scene] for c in manifest.cells}
-        figure = Figure(figsize=(2.4 * len(envs), 2.8))
-        draw_scenes(figure, list(envs.items()), top=0.95)
-        title = plain_text(str(manifest.settings.figure.title or ""))
-        figure.suptitle(title, x=0.02, ha="left", size=10.5)
-        save_figure(figure, stem)
-        return
-    if manifest.settings.figure.worlds == "above":
-        scenes = [(title, manifest.scenes[name]) for title, name in _worlds_of(manifest.cells[0])]
-    save_plot(results.plot(), stem, scenes[:MOST_SCENES])
+    """The figure that `figure` describes and, if it has a caption, its LaTeX."""
+    manifest, look = results.manifest, Look(results.manifest)
+    own, notes = look.figure, list[str]()
+    if own.worlds == "only":
+        envs = {c.labels["env"]: manifest.scenes[c.phases[0].scene] for c in manifest.cells}
+        figure = Figure(figsize=(own.width or 2.4 * len(envs), own.height or 2.8))
+        scenes = [(look.names.value("env", name), scene) for name, scene in envs.items()]
+        draw_scenes(figure, scenes, top=0.95, size=look.size, family=look.family)
+        title = plain_text(str(own.title or ""))
+        figure.suptitle(title, x=0.02, ha="left", size=look.size + 1.5, family=look.family)
+    elif own.worlds == "above":
+        worlds = _worlds_of(manifest.cells[0], look.names)[:MOST_SCENES]
+        figure, notes = _below(
+            [(title, manifest.scenes[name]) for title, name in worlds], results, look
+        )
+    else:
+        plot = results.plot()
+        figure, notes = _drawn(plot), plot.notes
+    save_figure(figure, stem)
+    if own.caption is not None:
+        text = latex.figure(stem.name, figure.get_figwidth(), latex.caption(own.caption, notes))
+        Path(f"{stem}.tex").write_text(text, encoding="utf-8")
 
 
-def _worlds_of(cell: CellEntry) -> list[tuple[str, str]]:
+def _drawn(plot: p9.ggplot) -> Figure:
+    with warnings.catch_warnings(action="ignore"):  # plotnine's, about one-point lines and the like
+        return (plot + p9.theme(dpi=DPI)).draw()
+
+
+def _below(
+    scenes: Sequence[tuple[str, Scene]], results: Results, look: Look
+) -> tuple[Figure, list[str]]:
+    """The plot below a strip of scenes, and its notes. A given height is that of both."""
+    own = look.figure
+    strip = min(STRIP, 0.3 * (own.width or 7), 0.35 * (own.height or 7))
+    plot: Plot = results.plot(height=max(own.height - strip, 1)) if own.height else results.plot()
+    width, height = plot.theme.getp("figure_size")
+    height = own.height or height + strip
+    figure = _drawn(
+        plot + p9.theme(figure_size=(width, height), plot_margin_top=strip / width + 0.015)
+    )
+    draw_scenes(figure, scenes, bottom=1 - strip / height, size=look.size, family=look.family)
+    return figure, plot.notes
+
+
+def _worlds_of(cell: CellEntry, names: Names) -> list[tuple[str, str]]:
     """Titles, and the names of their scenes."""
     if cell.keeps_changing and cell.worlds:
-        return [(f"world {number}", world.scene) for number, world in enumerate(cell.worlds)]
+        return [(names.world(f"world {n}"), world.scene) for n, world in enumerate(cell.worlds)]
     shown = [phase for phase in cell.phases if phase.length] or cell.phases[:1]
-    titles = {1: [str(cell.labels["env"])], 2: ["before the change", "after the change"]}
-    names = titles.get(len(shown)) or [f"phase {number}" for number in range(len(shown))]
-    return [(name, phase.scene) for name, phase in zip(names, shown, strict=True)]
+    env = names.value("env", cell.labels["env"])
+    titles = {1: [env], 2: ["before the change", "after the change"]}
+    called = titles.get(len(shown)) or [f"phase {number}" for number in range(len(shown))]
+    return [(names.own(each, each), phase.scene) for each, phase in zip(called, shown, strict=True)]

@@ -20,8 +20,8 @@ from resweep.experiment.manifest import FORMAT_VERSION, Manifest
 from resweep.experiment.rows import COLUMNS, Costs, Frames
 from resweep.experiment.settings import WHOLE, Stats
 from resweep.files import MANIFEST
+lazy from resweep.analysis.exports import export
 lazy from resweep.analysis.figures import save_figure, save_plot, save_results
-lazy from resweep.analysis.pictures.plots import plot_curves, plot_ranking, titled
 lazy from resweep.analysis.report import render_report
 
 _NOTES = {
@@ -55,14 +55,20 @@ def write_tables(results: Results, folder: Path) -> None:
 
 
 def write_pictures(results: Results, folder: Path) -> None:
+    """All that shows the results and is no data: figures, the paper's table and the report."""
+    settings = results.manifest.settings
     save_results(results, folder / "curves")
-    figure = results.manifest.settings.figure
+    for name, figure in settings.named_figures().items():
+        save_results(results.under(settings.model_copy(update={"figure": figure})), folder / name)
+    bare = results.styled(figure={"caption": None, "worlds": "none"})
     for name in further_figures(results.manifest):
         with suppress(NothingToDrawError):  # such as changes that never came
-            save_plot(titled(plot_curves(results.panels(**FURTHER[name])), figure), folder / name)
+            save_plot(bare.plot(**FURTHER[name]), folder / name)
     rankings = [each for each in results.rankings if each.losses.shared] * results.has_rivals
     if any(each.table["groups"][0] > 1 for each in rankings):
-        save_plot(plot_ranking(rankings, figure), folder / "ranking")
+        save_plot(bare.plot_ranking(), folder / "ranking")
+    if settings.table.measures:
+        (folder / "table.tex").write_text(export(results, "latex") + "\n", encoding="utf-8")
     if results.manifest.settings.stats.breaks_down:
         for part, stem in breakdown_stems(results.manifest.settings.stats).items():
             with suppress(NothingToDrawError):  # no setting of the part counts

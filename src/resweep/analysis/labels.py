@@ -6,7 +6,7 @@ import polars as pl
 
 from resweep.experiment.cell import Labels
 from resweep.experiment.manifest import CellEntry
-from resweep.experiment.settings import TUNED_FOR
+from resweep.experiment.quantities import TUNED_FOR
 
 REPEATS = ("seed", "runs")
 """Cells that differ only in these keys hold runs of the same thing."""
@@ -30,21 +30,14 @@ def variant(labels: Labels) -> str:
 
 
 def setting(cell: CellEntry, without: Sequence[str] = ()) -> str:
-    labels = cell.labels
-    rest = (
-        f"{k}={v}"
-        for k, v in labels.items()
-        if k not in ("env", "change", "case", TUNED_FOR, *without) and not is_agents(k)
-    )
-    case = f"{labels['case']}: " if "case" in labels else ""
-    return case + ", ".join([str(labels["env"]), change_name(cell), *rest])
+    rest = (f"{key}={value}" for key, value in options_of_setting(cell, without).items())
+    case = f"{cell.labels['case']}: " if "case" in cell.labels else ""
+    return case + ", ".join([str(cell.labels["env"]), change_name(cell), *rest])
 
 
-def panel_titles(cells: Sequence[CellEntry]) -> dict[str, str]:
-    """By setting: the case's name alone, if the settings differ in nothing else."""
-    cases = {setting(cell): str(cell.labels.get("case", "")) for cell in cells}
-    rests = {name.removeprefix(f"{case}: ") for name, case in cases.items()}
-    return cases if len(cases) > 1 and all(cases.values()) and len(rests) == 1 else {}
+def options_of_setting(cell: CellEntry, without: Sequence[str] = ()) -> Labels:
+    named = ("env", "change", "case", TUNED_FOR, *without)
+    return {k: v for k, v in cell.labels.items() if k not in named and not is_agents(k)}
 
 
 def change_name(cell: CellEntry) -> str:

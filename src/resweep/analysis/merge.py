@@ -14,8 +14,9 @@ from resweep.errors import UserError
 from resweep.experiment.cell import Labels, name_of
 from resweep.experiment.manifest import CellEntry, Manifest
 from resweep.experiment.matching import options_of
+from resweep.experiment.quantities import RANKING_NAMES, TUNED_FOR
 from resweep.experiment.rows import Frames
-from resweep.experiment.settings import RANKING_NAMES, TUNED_FOR, OwnMeasure
+from resweep.experiment.settings import OwnMeasure
 
 _DEFAULTS_SINCE_1 = {("agent.rewards", "latest"): "auto"}
 """Defaults of format version 1, and today's. A new default does not make another agent."""

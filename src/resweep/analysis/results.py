@@ -1,13 +1,13 @@
 """An experiment's results, and the frames that follow from them."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from copy import copy
+from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import Any
 
 import polars as pl
 lazy from matplotlib.figure import Figure as Drawing
-lazy from plotnine import ggplot
 
 from resweep.analysis import labels
 from resweep.analysis.batches import Batches
@@ -26,16 +26,22 @@ from resweep.analysis.measures.losses import label_of, losses_of, measure_to_ran
 from resweep.analysis.measures.rankings import Ranking, pair_by_pair, side_by_side
 from resweep.analysis.measures.scores import pooled, score_runs, stand_ins_for_worst
 from resweep.analysis.measures.summary import summarise, summarise_whole
-from resweep.analysis.pictures.panels import Panels, make_panels
+from resweep.analysis.pictures.panels import NothingToDrawError, Panels, make_panels, quantity_of
+from resweep.analysis.pictures.styles import PALETTE
+from resweep.errors import UserError
 from resweep.experiment.cell import name_of
 from resweep.experiment.manifest import Manifest
-from resweep.experiment.matching import check_name
+from resweep.experiment.matching import check_name, check_presentation
 from resweep.experiment.measures import RANKINGS
 from resweep.experiment.own_measures import Expressions, Measures, measures_of
+from resweep.experiment.quantities import ranking_behind
 from resweep.experiment.rows import Costs, Frames
-from resweep.experiment.settings import WHOLE, Figure
+from resweep.experiment.settings import PRESENTATION, WHOLE, Settings
+lazy from resweep.analysis.pictures.frames import Plot
 lazy from resweep.analysis.pictures.heat import draw_breakdown
-lazy from resweep.analysis.pictures.plots import plot_curves, plot_measure, titled
+lazy from resweep.analysis.pictures.look import Look
+lazy from resweep.analysis.pictures.means import plot_measure, plot_ranking
+lazy from resweep.analysis.pictures.plots import plot_curves
 
 
 @dataclass(frozen=True, repr=False)
@@ -124,35 +130,61 @@ class Results:
         """What went wrong in each cell that has no rows."""
         return {name_of(cell.labels): cell.failure for cell in self.manifest.cells if cell.failure}
 
-    def plot(self, **figure: Any) -> ggplot:
+    def styled(self, **settings: Any) -> Results:
+        """The same results, with these keys of `figure`, `figures`, `table` or `names` replaced."""
+        own = self.manifest.settings
+        for key, value in settings.items():
+            check_name("styled", key, set(PRESENTATION), "setting")
+            if not isinstance(value, dict):
+                raise UserError(f"{key} takes a mapping, not {type(value).__name__}.")
+        values = own.model_dump(exclude={"measures"})
+        values |= {key: values[key] | value for key, value in settings.items()}
+        values["figure"] = own.figure.changed(settings.get("figure", {}))
+        styled = Settings.parse(values, "")
+        check_presentation(styled, self.manifest.entries, known=own)
+        return self.under(styled)
+
+    def under(self, settings: Settings) -> Results:
+        """The same results, presented as these settings say. No number is worked out again."""
+        update = {key: getattr(settings, key) for key in PRESENTATION}
+        own = self.manifest.settings.model_copy(update=update)
+        other = copy(self)
+        vars(other)["manifest"] = self.manifest.model_copy(update={"settings": own})
+        return other
+
+    def plot(self, *, names: dict[str, str] | None = None, **figure: Any) -> Plot:
         """The figure of curves.png, to show, extend or save. Keywords replace `figure`'s keys."""
-        if figure:
-            settings = self.manifest.settings.model_copy(update={"figure": self.figure(**figure)})
-            manifest = self.manifest.model_copy(update={"settings": settings})
-            return replace(self, manifest=manifest).plot()
-        cells, own = self.manifest.cells, self.manifest.settings.figure
+        if figure or names:
+            return self.styled(figure=figure, names=names or {}).plot()
+        cells, own, look = self.manifest.cells, self.manifest.settings.figure, Look(self.manifest)
         curves = {"auto", *curves_of(cells)}
         check_name("figure.y", own.y, {*curves, *self.measures})
         if own.y in curves:
-            return titled(plot_curves(self.panels()), own)
+            panels, behind = self.panels(), ranking_behind(quantity_of(own, cells))
+            is_crowded = len(panels.styles) > len(PALETTE)
+            rankings = sorted(self.rankings, key=lambda r: r.name != behind) if is_crowded else []
+            ranked = [name for each in rankings for name in each.table["competitor"]]
+            return plot_curves(panels, look, ranked)
         runs = (pooled(each, cells, self.measures) for each in self.cell_scores)
         values = (each.select("cell", value=own.y) for each in runs)
-        return titled(plot_measure(values, self.measures[own.y], self.manifest), own)
+        return plot_measure(values, self.measures[own.y], look)
+
+    def plot_ranking(self) -> Plot:
+        """The figure of ranking.png."""
+        rankings = [each for each in self.rankings if each.losses.shared]
+        if not rankings:
+            raise NothingToDrawError("there is no ranking: no setting has a score for every agent.")
+        return plot_ranking(rankings, Look(self.manifest))
 
     def plot_breakdown(self, part: str = WHOLE) -> Drawing:
         """The rankings in one of `stats.parts`, by each of `stats.by`, as a Matplotlib figure."""
-        settings = self.manifest.settings
-        check_name("plot_breakdown", part, {WHOLE, *settings.stats.parts}, "part")
-        words = [settings.figure.title, None if part == WHOLE else part.replace("_", " ")]
-        title = ": ".join(str(each) for each in words if each is not None)
-        return draw_breakdown(self.breakdown.filter(part=part), self.rankings, title)
-
-    def figure(self, **changed: Any) -> Figure:
-        return Figure.parse(self.manifest.settings.figure.model_dump() | changed, "figure")
+        check_name("plot_breakdown", part, {WHOLE, *self.manifest.settings.stats.parts}, "part")
+        return draw_breakdown(self.breakdown.filter(part=part), self.rankings, Look(self.manifest))
 
     def panels(self, **figure: Any) -> Panels:
-        options = self.figure(**figure)
-        if (key := options.model_dump_json()) not in self._panels:
+        settings = self.manifest.settings
+        options = settings.figure.changed(figure)
+        if (key := repr((options, settings.names))) not in self._panels:
             self._panels[key] = make_panels(self._batches(), self.manifest, options)
         return self._panels[key]
 

@@ -1,8 +1,7 @@
-"""Tables for the terminal, for papers and for spreadsheets. Users' text stays text in each."""
+"""Tables for the terminal, for Markdown and for spreadsheets. Users' text stays text in each."""
 
 import re
-from collections.abc import Iterable, Sequence
-from functools import partial
+from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -69,6 +68,13 @@ def further_measures(results: Results) -> list[str]:
 
 def summary_table(results: Results, measures: Sequence[str] | None = None) -> pl.DataFrame:
     """Measures as text, each with its interval. Rows and columns that have none are left out."""
+    return summary_with_text(results, measures)[1]
+
+
+def summary_with_text(
+    results: Results, measures: Sequence[str] | None = None
+) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The rows of the summary that `summary_table` shows, and that table."""
     summary = shown_summary(results)
     wanted = (*SHOWN, *further_measures(results)) if measures is None else measures
     names = [name for name in wanted if summary[name].count()]
@@ -78,7 +84,7 @@ def summary_table(results: Results, measures: Sequence[str] | None = None) -> pl
     changes = [change_name(results.manifest.cells[number]) for number in summary["cell"]]
     labelled = results.labelled(summary.select("cell", *phases, *runs))
     rows = summary.to_dicts()
-    return labelled.with_columns(
+    return summary, labelled.with_columns(
         pl.Series("change", changes, pl.String),
         *(pl.Series(name, [with_interval(row, name) for row in rows]) for name in names),
     )
@@ -133,22 +139,17 @@ def leaders_table(results: Results, most: int) -> pl.DataFrame:
     return table if best["by"].count() else table.drop("within it", strict=False)
 
 
-def render(table: pl.DataFrame, style: str = "text") -> str:
-    """As `text`, `markdown` or `latex`."""
-    cell = partial(_escaped, style=style)
-    form = {"text": "simple", "markdown": "github", "latex": "latex_booktabs"}[style]
-    rows = [[cell(value) for value in row] for row in table.iter_rows()]
-    text = tabulate(rows, [*map(cell, table.columns)], form, disable_numparse=True)
-    # After a line break LaTeX would read a leading [ or * as part of the break.
-    return re.sub(r"(?m)^ ([\[*])", r" {}\1", text) if style == "latex" else text
+def render(table: pl.DataFrame, style: str = "text", bold: Collection[tuple[int, int]] = ()) -> str:
+    """As `text` or `markdown`. `bold` has the row and the column of each cell to stress."""
+    rows = [[as_text(value, style) for value in row] for row in table.iter_rows()]
+    for row, column in bold:
+        rows[row][column] = f"**{rows[row][column]}**"
+    heads = [as_text(head, style) for head in table.columns]
+    form = {"text": "simple", "markdown": "github"}[style]
+    return tabulate(rows, heads, form, disable_numparse=True)
 
 
-def render_note(note: str, style: str) -> str:
-    """A sentence to go below a table."""
-    return ("% " if style == "latex" else "\n") + _escaped(note, style)
-
-
-def _escaped(value: Any, style: str) -> str:
+def as_text(value: Any, style: str = "text") -> str:
     text = number(value) if isinstance(value, float | None) else str(value)
     text = re.sub(r"[\x00-\x1f\x7f]+", " ", text)
     if style == "markdown":  # an underscore inside a word is safe

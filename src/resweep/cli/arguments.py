@@ -23,7 +23,7 @@ COMMANDS = {
     "check": "test your agent or world",
     "cache": "show its size, or --clear it",
 }
-NEEDS = {"resolve": "cfg", "ranking": "table"}
+NEEDS = {"resolve": "cfg", "ranking": "table", "breakdown": "table"}
 HELP = """\
 usage: resweep [COMMAND] [-m] [-cd FOLDER] [STUDY.yaml] [key=value ...]
   resweep env=diagonal change=new_destination agent=step_transfer
@@ -86,10 +86,14 @@ def _parser(command: str) -> argparse.ArgumentParser:
     )
     add = parser.add_argument
     if command == "report":
-        add("folders", nargs="+", type=Path, help="finished folders; several are merged")
+        add(
+            "folders", nargs="+", help="finished folders, to merge; and keys such as figure.width=3"
+        )
         add("--out", type=Path, help="where to write; one folder is redrawn in place by default")
         add("--table", choices=["markdown", "latex"], help="print the summary in this form instead")
-        add("--ranking", action="store_true", help="with --table: print the ranking")
+        either = parser.add_mutually_exclusive_group().add_argument
+        either("--ranking", action="store_true", help="with --table: print the ranking")
+        either("--breakdown", action="store_true", help="with --table: print the breakdown")
         return parser
     if command in ("rerun", "replay"):
         add("folder", type=Path, help="a finished folder")

@@ -1,5 +1,7 @@
 """What each command does. Each returns its exit status."""
 
+import os
+import re
 import sys
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
@@ -13,9 +15,9 @@ from resweep.config.planning import make_plan, settings_in, with_entrants
 from resweep.errors import UserError
 from resweep.experiment.plan import Plan, as_yaml
 lazy from resweep import api
-lazy from resweep.analysis.caveats import disagreement, gaps_in_rankings
+lazy from resweep.analysis.exports import export
 lazy from resweep.analysis.folder import read_manifest
-lazy from resweep.analysis.tables import ranking_table, render, render_note, summary_table
+lazy from resweep.analysis.tables import render
 lazy from resweep.checker import check as check_contract
 lazy from resweep.cli import printing
 lazy from resweep.config.completion import complete
@@ -26,7 +28,13 @@ lazy from resweep.replay.output import NAMES, write_replay
 lazy from resweep.replay.trace import pick_cell, trace_run
 lazy from resweep.studies.execute import execute
 lazy from resweep.studies.replication import draw_figures, vary_assumptions
-lazy from resweep.studies.saving import inputs_of, report_on, result_names, write_folder
+lazy from resweep.studies.saving import (
+    inputs_of,
+    read_restyled,
+    report_on,
+    result_names,
+    write_folder,
+)
 lazy from resweep.studies.tuning import tune_agents
 
 
@@ -89,18 +97,28 @@ def assumptions(options: Namespace) -> int:
 
 
 def report(options: Namespace) -> int:
-    if len(options.folders) > 1 and not (options.out or options.table):
+    overrides = [word for word in options.folders if _is_override(word)]
+    folders = [Path(word) for word in options.folders if word not in overrides]
+    if not folders:
+        raise UserError("report needs a finished folder.")
+    if len(folders) > 1 and not (options.out or options.table):
         raise UserError("merging needs --out FOLDER, or --table.")
-    folder = options.out or options.folders[0]
-    only_reads = options.table and not options.out
-    results = api.load(*options.folders) if only_reads else report_on(options.folders, folder)
+    folder = options.out or folders[0]
+    if options.table and not options.out:
+        results = read_restyled(folders, overrides)
+    else:
+        results = report_on(folders, folder, overrides)
     if options.table:
-        print(render((ranking_table if options.ranking else summary_table)(results), options.table))
-        for note in (*disagreement(results), *gaps_in_rankings(results)) if options.ranking else ():
-            print(render_note(note, options.table))
+        kind = "ranking" if options.ranking else "breakdown" if options.breakdown else "summary"
+        print(export(results, options.table, kind))
     else:
         printing.results(results, folder.absolute())
     return 0
+
+
+def _is_override(word: str) -> bool:
+    """A folder's name may have an `=` in it too."""
+    return bool(re.match(r"\+*[\w.]+=", word)) and not os.path.exists(word)  # noqa: PTH110
 
 
 def rerun(options: Namespace) -> int:

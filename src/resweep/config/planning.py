@@ -9,17 +9,23 @@ from resweep.config.file_options import with_whole_paths
 from resweep.config.grid import Axes, axes_of
 from resweep.config.hydra_keys import FOLDERS, FOR_LAUNCH, is_hydras, within
 from resweep.config.interpolation import Resolver, unknown
-from resweep.config.request import CELL_KEYS, Request
+from resweep.config.request import CELL_KEYS, Request, place_of
 from resweep.config.sources import say_replaced
 from resweep.config.trees import Tree, overlay, unmarked
 from resweep.errors import UserError, choices
 from resweep.experiment.cell import Config, Labels
-from resweep.experiment.matching import check_breakdown, check_claims, check_quantities
+from resweep.experiment.matching import (
+    check_breakdown,
+    check_claims,
+    check_presentation,
+    check_quantities,
+)
 from resweep.experiment.modules import searching
 from resweep.experiment.phases import MisfitError, count_checkpoints
 from resweep.experiment.plan import Plan, check_rows, make_cells
 from resweep.experiment.plugins import class_of, option_names, takes_option
-from resweep.experiment.settings import TUNED_FOR, Protocol, Settings
+from resweep.experiment.quantities import TUNED_FOR
+from resweep.experiment.settings import PRESENTATION, Protocol, Settings
 from resweep.worlds.base import Alteration, Env
 
 Entry = tuple[Labels, Config]
@@ -71,6 +77,7 @@ def make_plan(
     check_claims(settings.claims, cells, as_written)
     check_quantities(settings, cells, folders)
     check_breakdown(settings.stats, cells)
+    check_presentation(settings, [(cell.labels, cell.config) for cell in cells], as_written)
     name = composer.study.stem if composer.study else request.root.chosen.get("experiment")
     return Plan(cells, settings, folders, command, name)
 
@@ -105,8 +112,16 @@ def _changed(base: Settings, request: Request) -> Settings:
         if key in FOLDERS:
             known.value(axis.values[0], key)
         elif not is_hydras(key):
-            changed = changed.assigned(key.split("."), known.value(axis.values[0], key))
-    return Settings.parse(changed.tree, "")
+            changed = changed.assigned(place_of(key), known.value(axis.values[0], key))
+    return Settings.parse(unmarked(changed.tree), "")
+
+
+def restyled(composer: Composer, overrides: Sequence[str], base: Settings) -> Settings:
+    """A finished folder's settings, under overrides of its figures, tables and names."""
+    with hydra_errors():
+        request = Request(composer, overrides)
+        _take_only(request, list(PRESENTATION))
+        return _changed(base, request)
 
 
 def with_entrants(composer: Composer, experiment: str, overrides: Sequence[str]) -> list[str]:

@@ -16,7 +16,8 @@ from resweep.config.trees import Tree, leaves, overlay
 from resweep.errors import UserError, choices
 from resweep.experiment.cell import Labels, label_of
 from resweep.experiment.given import Given
-from resweep.experiment.settings import RANKING_NAMES, TUNED_FOR, Protocol, Settings, ranking_behind
+from resweep.experiment.quantities import RANKING_NAMES, TUNED_FOR, ranking_behind
+from resweep.experiment.settings import Protocol, Settings
 
 NAMED = ("env", "change", "agent")
 CELL_KEYS = (*NAMED, *Protocol.model_fields)
@@ -25,6 +26,8 @@ SEARCH = "_search_"
 """In an agent's YAML: the values of its options that `tune` tries."""
 INNER = "agent.inner"
 """The agent that a wrapper runs. Keys below it are that agent's options."""
+_DOTTED = {"cases.": 2, "names.": 1, "figure.only.": 2, "table.only.": 2}
+"""Mappings whose own keys have dots in them, and how many dots of a key lead to those."""
 
 
 class Draft(NamedTuple):
@@ -262,9 +265,12 @@ class Request:
         for key, value in sorted(values.items(), key=lambda item: item[0] != INNER):
             if key.startswith(f"{INNER}."):
                 resolver = _with_room_for_options(resolver)
-            dots = 2 if key.startswith("cases.") else -1  # a case's own keys have dots in them
-            resolver = resolver.assigned(key.split(".", dots), value)
+            resolver = resolver.assigned(place_of(key), value)
         return resolver
+
+
+def place_of(key: str) -> list[str]:
+    return key.split(".", next((n for start, n in _DOTTED.items() if key.startswith(start)), -1))
 
 
 def as_mapping(inner: Any) -> Tree:

@@ -10,7 +10,8 @@ from resweep.engine.digest import digest
 from resweep.experiment.cell import Cell, Config, Labels
 from resweep.experiment.phases import DEFAULT_EVERY
 from resweep.experiment.plan import Plan, make_cells
-from resweep.experiment.settings import TUNED_FOR, Settings, ranking_behind
+from resweep.experiment.quantities import TUNED_FOR, ranking_behind
+from resweep.experiment.settings import Settings
 from resweep.worlds.view import Scene
 
 FORMAT_VERSION = 2
@@ -131,6 +132,10 @@ class Manifest(BaseModel):
     """In the order of their rows in curves.parquet."""
     scenes: dict[str, Scene]
 
+    @property
+    def entries(self) -> list[tuple[Labels, Config]]:
+        return [(cell.labels, cell.config) for cell in self.cells]
+
     @classmethod
     def of(cls, plan: Plan, failures: dict[str, str]) -> Manifest:
         scenes = {
@@ -170,9 +175,9 @@ class Manifest(BaseModel):
         self, folders: list[str], settings: Settings | None = None, only: int | None = None
     ) -> Plan:
         """The same experiment again, or one of its cells."""
-        entries = self.cells if only is None else [self.cells[only]]
+        entries = self.entries if only is None else [self.entries[only]]
         code_folders = list(dict.fromkeys([*folders, *self.code_folders]))
-        cells = make_cells([(entry.labels, entry.config) for entry in entries], code_folders)
+        cells = make_cells(entries, code_folders)
         return Plan(cells, settings or self.settings, code_folders, self.command, self.name)
 
 

@@ -7,7 +7,9 @@ from typing import Any
 
 from resweep.errors import UserError, choices
 from resweep.experiment.cell import Cell, Config, Labels, label_of, name_of
-from resweep.experiment.settings import QUANTITIES, TUNED_FOR, Claim, Measure, Settings, Stats
+from resweep.experiment.presentation import Only
+from resweep.experiment.quantities import QUANTITIES, TUNED_FOR
+from resweep.experiment.settings import Claim, Measure, Settings, Stats
 lazy from resweep.experiment.measures import OF_CELLS, RANKINGS
 lazy from resweep.experiment.own_measures import held_expressions, measures_of
 
@@ -40,14 +42,7 @@ def check_claims(
     sound, though overrides have left its cells out.
     """
     entries = [(cell.labels, cell.config) for cell in cells]
-
-    @cache
-    def as_written() -> Entries:
-        try:
-            return written()
-        except UserError:  # the file is not whole without the overrides
-            return []
-
+    as_written = cache(lambda: _whole(written))
     for number, claim in enumerate(claims):
         for part, measure in claim.measures().items():
             if not (_any_match(measure.where, entries) or _any_match(measure.where, as_written())):
@@ -57,12 +52,17 @@ def check_claims(
 def check_quantities(settings: Settings, cells: Sequence[Cell], folders: Sequence[str]) -> None:
     """Refuse a measure that cannot be taken, and any setting that names what no cell has."""
     is_usual = settings.figure.y == "auto" and settings.stats.rank_by == "greedy"
-    if is_usual and not (settings.claims or settings.measures):
+    named = settings.claims or settings.measures or settings.figures or settings.table.measures
+    if is_usual and not named:
         return  # without loading Polars
     columns = [name for cell in cells for name in cell.columns]
     measures = measures_of(settings, columns, held_expressions(settings, folders))
     curves = {*QUANTITIES, *columns}
     check_name("figure.y", settings.figure.y, {*curves, *measures})
+    for name, figure in settings.named_figures().items():
+        check_name(f"figures.{name}.y", figure.y, {*curves, *measures})
+    for name in settings.table.measures:
+        check_name("table.measures", name, set(measures), "measure")
     if (rank_by := settings.stats.rank_by) not in RANKINGS:
         ranked = (name for name, each in measures.items() if each.better or name == rank_by)
         check_name("stats.rank_by", rank_by, {*RANKINGS, *ranked}, "measure")
@@ -96,6 +96,48 @@ def check_breakdown(stats: Stats, cells: Sequence[Cell]) -> None:
         if key in keys - of_settings:
             raise UserError(f"stats.by: {key} is no part of a setting. Try case, env or change.")
         check_name("stats.by", key, of_settings, "key")
+
+
+def is_among(only: Only, labels: Labels, config: Config) -> bool:
+    """Whether a cell has one of the listed values of each key. An agent may lack an option."""
+    known = labels if only.keys() <= labels.keys() else options_of(config) | labels
+    return all(
+        known[key] in values if key in known else key.startswith(("agent.", TUNED_FOR))
+        for key, values in only.items()
+    )
+
+
+def check_presentation(
+    settings: Settings,
+    entries: Entries,
+    written: Callable[[], Entries] = list,
+    known: Settings | None = None,
+) -> None:
+    """Refuse a figure or a table that picks what no cell has. `written` is as for claims.
+
+    What the `known` settings pick has been checked before.
+    """
+    checked = list(_picks(known).values()) if known else []
+    for part, only in _picks(settings).items():
+        if not only or only in checked:
+            continue
+        for where in ({key: value} for key, values in only.items() for value in values):
+            if not (_any_match(where, entries) or _any_match(where, _whole(written))):
+                raise UserError(f"{part}.only{_fault(where, entries)}")
+        if not any(is_among(only, *entry) for entry in entries):
+            raise UserError(f"{part}.only leaves none of these cells.")
+
+
+def _picks(settings: Settings) -> dict[str, Only]:
+    named = {f"figures.{name}": each.only for name, each in settings.named_figures().items()}
+    return {"figure": settings.figure.only, "table": settings.table.only, **named}
+
+
+def _whole(written: Callable[[], Entries]) -> Entries:
+    try:
+        return written()
+    except UserError:  # the file is not whole without the overrides
+        return []
 
 
 def check_name(key: str, name: str, known: set[str], kind: str = "quantity") -> None:

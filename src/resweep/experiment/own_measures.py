@@ -10,8 +10,9 @@ import polars as pl
 from resweep.errors import UserError, choices, describe
 from resweep.experiment.measures import BUILT_IN, FACTS, OF_CELLS, RANKINGS, RunMeasure, of_columns
 from resweep.experiment.modules import import_for, searching
+from resweep.experiment.quantities import QUANTITIES
 from resweep.experiment.rows import COLUMNS
-from resweep.experiment.settings import QUANTITIES, InPython, OwnMeasure, Settings
+from resweep.experiment.settings import InPython, OwnMeasure, Settings
 
 Measures = dict[str, RunMeasure]
 Expressions = Mapping[str, pl.Expr]

@@ -8,7 +8,7 @@ from resweep.agents.base import Agent
 from resweep.engine.loop import ROW
 from resweep.engine.records import Records, record
 from resweep.errors import UserError
-from resweep.experiment.settings import QUANTITIES, TUNED_FOR
+from resweep.experiment.quantities import QUANTITIES, TUNED_FOR
 
 NOTE = record(
     random_return="f8",  # these two are means over the checkpoints

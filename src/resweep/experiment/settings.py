@@ -1,16 +1,16 @@
 """The options that are not a world's, a change's or an agent's."""
 
 import os
-import re
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, ConfigDict, Field, WrapValidator, model_validator
 
+from resweep.errors import UserError
+from resweep.experiment.presentation import FILE_NAME, Figure, Table
+from resweep.experiment.quantities import Quantity, Text
 from resweep.options import Options
 from resweep.worlds.base import Places
 from resweep.worlds.timelines import LONGEST
-
-Text = str | int | float | bool
 
 
 class Schedule(Options):
@@ -54,29 +54,6 @@ class Protocol(Options):
     seed: int = Field(ge=0, le=2**63 - 1, description="With the run's number, it fixes every draw.")
 
 
-QUANTITIES = ("auto", "return", "share", "regret", "reward", "online_regret", "steps", "backups")
-_SPELLINGS = {name: name for name in (*QUANTITIES, "greedy", "online")} | {
-    "backups": "backups_to_solve"
-}
-Quantity = Annotated[str, AfterValidator(lambda name: _SPELLINGS.get(name.lower(), name))]
-"""One of those, a goal's share, a name that an agent logs, or a measure."""
-
-TUNED_FOR = "tuned_for"
-"""The label of a cell that serves one ranking alone."""
-RANKING_NAMES = ("greedy", "online")
-_OF_GREEDY_POLICY = {
-    *("greedy", "auto", "return", "share", "regret", "scaled_regret", "shortfall", "dip", "area"),
-    *("final_performance", "time_to_threshold", "backups_to_solve", "jumpstart", "transfer_ratio"),
-    "never_reached",
-}
-
-
-def ranking_behind(quantity: str) -> str:
-    """Whose cells a quantity is read from, where an agent is tuned for each ranking."""
-    is_of_goal = quantity.removeprefix("mean_").removeprefix("last_")[:-1] == "goal_"
-    return "greedy" if quantity in _OF_GREEDY_POLICY or is_of_goal else "online"
-
-
 WHOLE = "all"
 """The part of a breakdown that has every setting."""
 
@@ -84,7 +61,7 @@ WHOLE = "all"
 def _part_names(parts: dict[str, list[Text]]) -> dict[str, list[Text]]:
     """They become names of files."""
     for name in parts:
-        if not re.fullmatch(r"[a-z0-9_]{1,60}", name) or name == WHOLE:
+        if not FILE_NAME.fullmatch(name) or name == WHOLE:
             raise ValueError(
                 f"a part cannot be called {name}. Use small letters, digits and _, but not {WHOLE}"
             )
@@ -156,32 +133,6 @@ class OwnMeasure(Options):
         return self
 
 
-class Figure(Options):
-    title: Text | None = Field(description="Shown above the figure and the report.")
-    y: Quantity = Field(
-        description=f"What to draw: {', '.join(QUANTITIES)}, a logged name or a measure."
-    )
-    x: str | None = Field(description="With a measure as y: the swept key along the x axis.")
-    since: int | None = Field(description="The first episode or step drawn; null chooses.")
-    worlds: Literal["none", "above", "only"] = Field(
-        description="Picture the first cell's phases above the curves, or each env and no curves."
-    )
-    colours: dict[str, int] = Field(description="Agents that keep one place in the palette.")
-    aligned: bool = Field(False, description="Draw against the time since a change, averaged.")
-    window: int | None = Field(
-        None, ge=1, le=LONGEST, description="Average over so many episodes or steps; null chooses."
-    )
-    also: list[Literal["online_regret", "aligned"]] | None = Field(
-        None, description="Further figures for the folder; null for those that say something."
-    )
-
-    @model_validator(mode="after")
-    def _can_align(self) -> Self:
-        if self.aligned and self.y == "reward":
-            raise ValueError("reward cannot be aligned on the changes; online_regret can")
-        return self
-
-
 class Measure(Options):
     """One number, read off the mean curve or the summary of the cells that match."""
 
@@ -234,6 +185,11 @@ class Tuning(Options):
     recheck: list[str] = Field(description="Experiments whose claims to test with the winners.")
 
 
+PRESENTATION = ("figure", "figures", "table", "names")
+"""The settings that change how results look, and no number."""
+_OUR_FILES = ("curves", "ranking", "sensitivity", "table")
+
+
 class Settings(Options):
     """What holds for a whole command."""
 
@@ -246,6 +202,13 @@ class Settings(Options):
     cache_dir: str = Field(min_length=1, description="Where finished runs are kept.")
     stats: Stats
     figure: Figure
+    figures: dict[str, dict[str, Any]] = Field(
+        {}, description="More figures, by the name of their files: changes to `figure`'s keys."
+    )
+    table: Table = Field(default_factory=lambda: Table.parse({}, "table"))
+    names: dict[str, Text] = Field(
+        {}, description="What figures and tables call agents, worlds, keys and measures."
+    )
     measures: dict[str, OwnMeasure] = Field({}, description="Your own, by name.")
     claims: list[Claim] = Field(description="Statements to test; they go to claims.csv.")
     cases: dict[str, dict[str, Any]] = Field(description="Named sets of overrides to sweep over.")
@@ -254,6 +217,19 @@ class Settings(Options):
         {}, description="Under `greedy` and `online`: options for agents in that ranking alone."
     )
     tune: Tuning
+
+    def named_figures(self) -> dict[str, Figure]:
+        """Those of `figures`, checked."""
+        for name in self.figures:
+            if not FILE_NAME.fullmatch(name) or name in _OUR_FILES or name.startswith("breakdown"):
+                raise UserError(
+                    f"figures: a figure cannot be called {name}. Use small letters, digits and _, "
+                    "and no name that the folder's own files have."
+                )
+        return {
+            name: self.figure.changed(keys, f"figures.{name}")
+            for name, keys in self.figures.items()
+        }
 
     @property
     def threads(self) -> int:

@@ -25,6 +25,7 @@ _MARKS = {
     "*.parquet": rb"\APAR1.*Polars",
     "*.png": rb"Software\0Matplotlib",
     "*.pdf": rb"/Creator \(Matplotlib",
+    "*.tex": rb"\A\\begin\{(figure|table|tabular)",
     "adaptation.gif": rb"\AGIF8",
     "report.html": rb'<link rel="icon" href="data:,">.*</script>\s*</body>\s*</html>\s*\Z',
     "summary.csv": rb"\Aenv,change,agent,[^\n]*phase,n_runs,",
@@ -62,7 +63,7 @@ def _outputs(folder: Path) -> Iterator[tuple[Kind, list[Path]]]:
         if _marked(report) and _marked(curves) and _seconds(curves, report) < DRAWING:
             new = _NEW_PICTURES * ("changes.parquet" in names)
             drawn = [report.name, *_pictures("curves", "ranking", *new)]  # maybe later, by `report`
-            drawn += [name for name in names if name.startswith("breakdown") and ".csv" not in name]
+            drawn += [name for name in names if name.endswith((".png", ".pdf", ".tex"))] * bool(new)
             yield "results", _vouched(report, drawn)
     elif _marked(claims := folder / "claims.csv"):
         firsts = [line.partition(b",")[0] for line in claims.read_bytes().splitlines()]
@@ -94,6 +95,9 @@ def _results(file: Path) -> list[str]:
             names += ["claims.csv"]
         if settings["plot"]:
             names += ["report.html", *_pictures("curves", "ranking", *_NEW_PICTURES * is_new)]
+        if settings["plot"] and is_new:
+            own = settings.get("figures", {})
+            names += [*_pictures(*own), *(f"{stem}.tex" for stem in ("curves", "table", *own))]
         if (stats := settings["stats"]).get("parts") or stats.get("by"):
             names += _pictures("breakdown", *(f"breakdown_{part}" for part in stats["parts"]))
         if tuned:

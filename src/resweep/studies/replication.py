@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterator, Sequence
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -69,6 +70,8 @@ def draw_figures(
     names = names or _lists()["figures"]
     plans, claims = _plans(composer, names, overrides), []
     pictures = [f"{name}.{form}" for name in names for form in ("png", "pdf")]
+    captioned = (plan.settings.figure.caption is not None for plan in plans)
+    pictures += [f"{name}.tex" for name in compress(names, captioned)]
     with claim(out, "figures", adding=True) as output:
         output.expect([*pictures, "claims.csv"], inputs_of(composer, plans))
         finished = _results(plans)

@@ -10,8 +10,10 @@ from resweep.analysis.merge import read_folders
 from resweep.analysis.pictures.panels import further_figures
 from resweep.analysis.results import Results
 from resweep.config.composer import Composer
+from resweep.config.planning import restyled
 from resweep.errors import UserError
 from resweep.experiment.manifest import Manifest
+from resweep.experiment.matching import check_presentation
 from resweep.experiment.plan import Plan
 from resweep.files import MANIFEST, Output, claim
 
@@ -67,11 +69,22 @@ def save_in(results: Results, folder: Path) -> None:
         write_folder(results, output)
 
 
-def report_on(folders: Sequence[Path], out: Path) -> Results:
+def read_restyled(folders: Sequence[Path], overrides: Sequence[str]) -> Results:
+    """The folders as one, under overrides of their figures, tables and names."""
+    results = read_folders(folders)
+    if not overrides:
+        return results
+    manifest = results.manifest
+    settings = restyled(Composer(), overrides, manifest.settings)
+    check_presentation(settings, manifest.entries, known=manifest.settings)
+    return results.under(settings)
+
+
+def report_on(folders: Sequence[Path], out: Path, overrides: Sequence[str] = ()) -> Results:
     """Merge the folders into `out`, with pictures. If it is the one folder, only draw it again."""
     in_place = all(folder.exists() and out.exists() and out.samefile(folder) for folder in folders)
     with claim(out, "results", adding=in_place) as output:
-        results = read_folders(folders)
+        results = read_restyled(folders, overrides)
         manifest = results.manifest
         manifest.settings = manifest.settings.model_copy(update={"plot": True})
         names = _picture_names(manifest) if in_place else result_names(manifest)
@@ -99,7 +112,11 @@ def _picture_names(source: Plan | Manifest) -> list[str]:
     stems = ["curves", *further_figures(manifest), *["ranking"] * _has_rivals(source)]
     if (stats := source.settings.stats).breaks_down:
         stems += breakdown_stems(stats).values()
-    return ["report.html", *(f"{stem}.{form}" for stem in stems for form in ("png", "pdf"))]
+    figures = {"curves": source.settings.figure, **source.settings.named_figures()}
+    stems += source.settings.figures
+    texts = [f"{stem}.tex" for stem, figure in figures.items() if figure.caption is not None]
+    texts += ["table.tex"] * bool(source.settings.table.measures)
+    return ["report.html", *texts, *(f"{stem}.{form}" for stem in stems for form in ("png", "pdf"))]
 
 
 def _words(config: Any) -> Iterator[str]:

@@ -15,7 +15,6 @@ from resweep.analysis.batches import batched
 from resweep.analysis.measures.losses import label_of, losses_of, measure_to_rank_by
 from resweep.analysis.measures.ranking import rank
 from resweep.analysis.measures.scores import score_runs
-from resweep.analysis.pictures.panels import styled_roles
 from resweep.analysis.results import Results
 from resweep.analysis.tables import write_csv
 from resweep.config.composer import Composer
@@ -32,7 +31,8 @@ from resweep.experiment.store import Store
 from resweep.studies.execute import Compute, compute_here, execute, fill_store, stored_frames
 from resweep.studies.replication import run_together
 lazy from resweep.analysis.figures import save_plot
-lazy from resweep.analysis.pictures.plots import plot_sensitivity
+lazy from resweep.analysis.pictures.look import Look
+lazy from resweep.analysis.pictures.means import plot_sensitivity
 
 
 @dataclass(frozen=True)
@@ -51,10 +51,12 @@ class Tuned:
         if len(self.rechecked):
             write_csv(pl.concat([self.results.claims, self.rechecked]), folder / "claims.csv")
         if self.results.manifest.settings.plot:
-            label = label_of(self.search["measure"][0], self.results.measures)
-            _, styles = styled_roles(self.results.manifest)
-            plot = plot_sensitivity(sensitivity(self.search), label, styles)
-            save_plot(plot, folder / "sensitivity")
+            measure = self.search["measure"][0]
+            look = Look(self.results.styled(figure={"caption": None, "title": None}).manifest)
+            label = look.names.own(measure, label_of(measure, self.results.measures))
+            save_plot(
+                plot_sensitivity(sensitivity(self.search), label, look), folder / "sensitivity"
+            )
 
 
 def tune_agents(plan: Plan, composer: Composer, compute: Compute = compute_here) -> Tuned:

@@ -19,7 +19,8 @@ from resweep.analysis.measures.samples import Lineup
 from resweep.engine.records import Floats, Ints
 from resweep.experiment.manifest import CellEntry
 from resweep.experiment.matching import options_of
-from resweep.experiment.settings import WHOLE, Stats, Text
+from resweep.experiment.quantities import Text
+from resweep.experiment.settings import WHOLE, Stats
 
 _UNBOUNDED = 1e12
 """Stands for a ratio to a mean that is not positive."""

@@ -13,7 +13,8 @@ from resweep.analysis.measures.curves import curves_of, mean_curves, restarted
 from resweep.engine.records import Floats
 from resweep.experiment.manifest import CellEntry
 from resweep.experiment.matching import matches
-from resweep.experiment.settings import TUNED_FOR, Claim, Measure
+from resweep.experiment.quantities import TUNED_FOR
+from resweep.experiment.settings import Claim, Measure
 
 Phase = int | str | None
 """A claim's: a number, `all`, or None for each cell's last that is scored."""

@@ -16,6 +16,7 @@ from resweep.analysis.measures.ranking import DIGITS, Groups, blend, mean_loss, 
 from resweep.analysis.measures.samples import Lineup, Sample
 from resweep.engine.records import Floats
 
+SIGNIFICANT = 0.05
 ALL = "all"
 """What the table calls the shared settings together, if there are several."""
 ALL_PAIRS_UP_TO = 16
@@ -44,6 +45,23 @@ def compare(losses: Losses) -> pl.DataFrame:
     if table.is_empty():
         return table
     return table.with_columns(p_holm=holm(table["p"].to_numpy(), family))
+
+
+def best_and_tied(grouped: dict[str, Groups]) -> set[str]:
+    """The lowest mean loss, and those that a t-test with Holm's correction cannot tell from it.
+
+    With a single run nothing can be tested, and only equal means tie.
+    """
+    if len(grouped) < 2:
+        return set()
+    best, *others = sorted(grouped, key=lambda name: round(mean_loss(grouped[name]), DIGITS))
+    tests = [_t_test(grouped[best], grouped[name]) for name in others]
+    corrected = holm(np.array([test["p"] for test in tests]), len(tests))
+    return {best} | {
+        name
+        for name, test, p in zip(others, tests, corrected, strict=True)
+        if (p >= SIGNIFICANT if "difference_low" in test else not test["difference"])
+    }
 
 
 def holm(p: Floats, family: int) -> Floats:

@@ -89,9 +89,9 @@ def losses_of(
             settings_of[name][setting] = None
             if not cells[number].serves(measure):
                 continue
-            runs, values = names.sample(cells[number].seed, sign * own[column].to_numpy())
-            if (known := ~np.isnan(values)).any():
-                parts[setting][name].append(Sample(runs[known], values[known]))
+            sample = names.sample(cells[number].seed, sign * own[column].to_numpy()).known()
+            if len(sample.runs):
+                parts[setting][name].append(sample)
     samples = {
         setting: {name: joined(each) for name, each in own.items()}
         for setting, own in parts.items()

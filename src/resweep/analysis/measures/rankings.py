@@ -12,7 +12,6 @@ from resweep.analysis.measures.losses import Losses
 from resweep.analysis.measures.ranking import rank
 from resweep.experiment.measures import RANKINGS
 
-SIGNIFICANT = 0.05
 _PAIR = ["setting", "better", "worse"]
 _MEANS = ("mean", "mean_low", "mean_high")
 _GAPS = ("difference", "difference_low", "difference_high", "p_holm")

@@ -13,6 +13,11 @@ class Sample(NamedTuple):
     """Each run's name. Runs with the same seed and number have the same name, and are paired."""
     values: Floats
 
+    def known(self) -> Sample:
+        """Without the runs that have no value."""
+        has_value = ~np.isnan(self.values)
+        return Sample(self.runs[has_value], self.values[has_value])
+
 
 class RunNames:
     """Gives each seed and number one name."""

@@ -9,12 +9,17 @@ from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 from polars import col
 
 from resweep.analysis.measures.rankings import Ranking
-from resweep.analysis.pictures.panels import PALETTE, NothingToDrawError
+from resweep.analysis.names import distinct
+from resweep.analysis.pictures.look import Look
+from resweep.analysis.pictures.panels import NothingToDrawError
 from resweep.analysis.pictures.scenes import plain_text
+from resweep.analysis.pictures.styles import PALETTE
 from resweep.experiment.measures import RANKINGS
+from resweep.experiment.settings import WHOLE
 
 MOST_ROWS, MOST_COLUMNS = 40, 30
 SIZE = 8
@@ -46,11 +51,14 @@ def shaded(rows: pl.DataFrame, ranking: Ranking) -> pl.DataFrame:
     return rows.with_columns(shade=step.replace_strict(range(len(_SHADES)), _SHADES))
 
 
-def draw_breakdown(rows: pl.DataFrame, rankings: Sequence[Ranking], title: str) -> Figure:
+def draw_breakdown(rows: pl.DataFrame, rankings: Sequence[Ranking], look: Look) -> Figure:
     """From one part's rows of breakdown.csv."""
-    blocks = [_block(rows, each) for each in rankings if each.name in rows["ranking"]]
-    if not blocks:
+    if rows.is_empty():
         raise NothingToDrawError("no setting in this part has a score for every agent.")
+    part = None if rows["part"][0] == WHOLE else look.names.word(rows["part"][0])
+    title = ": ".join(str(each) for each in (look.figure.title, part) if each is not None)
+    rows = _in_words(rows, look)
+    blocks = [_block(rows, each) for each in rankings if each.name in rows["ranking"]]
     every = pl.concat(block.whole["competitor"] for block in blocks).unique(maintain_order=True)
     names = every.head(MOST_ROWS).to_list()
     heads = [value for block in blocks for each in block.tables.values() for value in each["value"]]
@@ -62,7 +70,8 @@ def draw_breakdown(rows: pl.DataFrame, rankings: Sequence[Ranking], title: str) 
     figure = Figure((max(width, 5), 0.55 + tall * (1 if beside else len(blocks))))
     x, y = left, figure.get_figheight() - 0.25
     for block in blocks:
-        figure.text(x, y - 0.2, plain_text(block.ranking.label), _in_inches(figure), size=SIZE)
+        label = look.names.own(block.ranking.losses.measure, block.ranking.label)
+        figure.text(x, y - 0.2, plain_text(label), _in_inches(figure), size=SIZE)
         _draw_block(figure, block, names, x, y - above, is_named=x == left)
         x, y = (x + block.width, y) if beside else (x, y - tall)
     notes = ["bars: 95% intervals of the mean", "bold: the best mean"]
@@ -73,7 +82,23 @@ def draw_breakdown(rows: pl.DataFrame, rankings: Sequence[Ranking], title: str) 
     top = figure.get_figheight() - 0.2
     figure.text(GAP, top, plain_text(title), _in_inches(figure), size=SIZE + 2.5)
     figure.text(GAP, 0.1, "; ".join(notes), _in_inches(figure), size=SIZE - 1, color="#555555")
+    for text in figure.findobj(Text):
+        text.set_fontfamily(look.family)
     return figure
+
+
+def _in_words(rows: pl.DataFrame, look: Look) -> pl.DataFrame:
+    names, keys = look.names, rows["by"].drop_nulls().unique(maintain_order=True)
+    value = col("value")
+    for key in keys:
+        values = rows.filter(by=key)["value"].unique(maintain_order=True)
+        called = distinct({each: names.value(key, each) for each in values})
+        value = pl.when(col("by") == key).then(col("value").replace(called)).otherwise(value)
+    return rows.with_columns(
+        col("competitor").replace(names.competitors(look.cells)),
+        col("by").replace(distinct({key: names.key(key) for key in keys})),
+        value=value,
+    )
 
 
 def _block(rows: pl.DataFrame, ranking: Ranking) -> _Block:

@@ -2,12 +2,11 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import polars as pl
 from polars import col
 
-from resweep.analysis import labels
 from resweep.analysis.measures.aligned import aligned_curves
 from resweep.analysis.measures.curves import (
     Curve,
@@ -19,19 +18,16 @@ from resweep.analysis.measures.curves import (
     windowed_curves,
 )
 from resweep.analysis.measures.phases import PHASE, phases_in, with_phases
+from resweep.analysis.names import Names
 from resweep.analysis.pictures import strips
+from resweep.analysis.pictures.styles import Style, styled_roles
 from resweep.errors import UserError
 from resweep.experiment.manifest import CellEntry, Manifest
+from resweep.experiment.matching import is_among
+from resweep.experiment.presentation import Figure
+from resweep.experiment.quantities import TUNED_FOR
 from resweep.experiment.rows import Frames
-from resweep.experiment.settings import Figure
 
-PALETTE = (
-    *("#0072B2", "#D55E00", "#009E73", "#6B6B6B", "#E69F00", "#CC79A7", "#56B4E9", "#000000"),
-    *("#882255", "#332288", "#999933", "#44AA99"),
-)
-"""Okabe and Ito's colours, with grey for their yellow, then four of Paul Tol's muted set."""
-DASHES = ((), (3, 1.2), (5, 1.2, 1, 1.2), (10, 1.5))
-"""Lines differ in dash as well as colour, for print."""
 MAX_PANELS = 24
 """In a figure. The report draws every setting."""
 MAX_POINTS = 1000
@@ -52,13 +48,13 @@ FURTHER: dict[str, dict[str, Any]] = {
 """The figures that a folder may have besides its curves, as changes to `figure`'s keys."""
 
 
-class Style(NamedTuple):
-    colour: str
-    dash: tuple[float, ...]
-
-
 class NothingToDrawError(UserError):
-    pass
+    @classmethod
+    def for_lack_of_room(cls, panels: int, width: float, height: float) -> Self:
+        return cls(
+            f"a figure of {width:g} by {height:.3g} inches has no room for {panels} panel(s) and "
+            "their text. Raise figure.width or height, lower font_size, or pick cells with only."
+        )
 
 
 class Panels(NamedTuple):
@@ -78,13 +74,7 @@ class Panels(NamedTuple):
     windows: dict[int, str]
     """For each cell whose points are means, what they are means over."""
     titles: dict[str, str]
-    """What a figure calls a setting, where that is shorter."""
-
-    def retitled(self) -> Panels:
-        title = col("setting").replace(self.titles)
-        return self._replace(
-            points=self.points.with_columns(title), strips=self.strips.with_columns(title)
-        )
+    """What a figure calls each setting."""
 
     def notes(self, points: pl.DataFrame) -> list[str]:
         """What a caption must say about some of the points."""
@@ -108,15 +98,20 @@ def make_panels(batches: Iterable[Frames], manifest: Manifest, figure: Figure) -
     curve, from_zero = curves_of(cells)[quantity], shows_training_before(cells)
     roles, styles = styled_roles(manifest)
     units = [cell.config["schedule"]["unit"] for cell in cells]
-    unit = " or ".join(sorted(set(units)))
-    if len(set(units)) > 1:
-        roles = roles.with_columns(col("setting") + " (" + pl.Series(units) + ")")
+    names, serving = Names(manifest.settings.names), drawn_cells(cells, figure, quantity)
+    called = names.settings([cell for cell, is_in in zip(cells, serving, strict=True) if is_in])
+    roles = roles.with_columns(title=col("setting").replace(called))
+    own_units = sorted(set(pl.Series(units).filter(serving)))
+    unit = " or ".join(names.own(each, each) for each in own_units)
+    if len(own_units) > 1:
+        roles = roles.with_columns(col("setting", "title") + " (" + pl.Series(units) + ")")
     changing = pl.Series(
         [bool(cell.keeps_changing and cell.worlds and not cell.failure) for cell in cells]
     )
-    serving = pl.Series([cell.serves(quantity) for cell in cells])
     lines = _lines(cells, roles.filter(serving))
-    with_strip = roles.filter(changing).unique("setting", keep="first", maintain_order=True)
+    with_strip = roles.filter(changing & serving).unique(
+        "setting", keep="first", maintain_order=True
+    )
     with_strip = with_strip.head(0 if figure.aligned else MAX_STRIPS)
     shapes, windows = [pl.DataFrame(schema=strips.SCHEMA)], dict[int, str]()
 
@@ -145,25 +140,41 @@ def make_panels(batches: Iterable[Frames], manifest: Manifest, figure: Figure) -
         roles.select("cell", "setting"), on="cell", maintain_order="left"
     )
     origin = "the first change" if len(corners) else "the change"
+    label = curve.label.replace("so far", "since the change") if figure.aligned else curve.label
     return Panels(
         points,
         {name: style for name, style in styles.items() if name in drawn},
         unit + (" since a change" if figure.aligned else "" if from_zero else f" since {origin}"),
-        curve.label.replace("so far", "since the change") if figure.aligned else curve.label,
+        names.own(quantity, label),
         corners.with_columns(col("x").clip(since)),
         strips.legend_of(
             corners["fill"].unique().to_list(), [cells[n] for n in with_strip["cell"]]
         ),
         dict.fromkeys(range(len(cells)), "the changes") if figure.aligned else windows,
-        labels.panel_titles(cells),
+        dict(roles.filter(serving).select("setting", "title").iter_rows()),
     )
+
+
+def drawn_cells(cells: Sequence[CellEntry], figure: Figure, quantity: str) -> pl.Series:
+    """Whether each cell is in a figure of this quantity."""
+    is_asked = TUNED_FOR in figure.only
+    drawn = pl.Series(
+        [
+            is_among(figure.only, c.labels, c.config) and (is_asked or c.serves(quantity))
+            for c in cells
+        ]
+    )
+    if not drawn.any():
+        raise NothingToDrawError("figure.only leaves none of these cells.")
+    return drawn
 
 
 def further_figures(manifest: Manifest) -> list[str]:
     """Those of `figure.also` or, by default, those that show what the curves cannot."""
     cells, figure = manifest.cells, manifest.settings.figure
+    own = manifest.settings.figures
     if figure.also is not None:
-        return list(dict.fromkeys(figure.also))
+        return [name for name in dict.fromkeys(figure.also) if name not in own]
     changing = [cell for cell in cells if cell.keeps_changing]
     is_online = manifest.settings.stats.rank_by == "online" or not all(c.has_values for c in cells)
     wanted = {
@@ -171,7 +182,7 @@ def further_figures(manifest: Manifest) -> list[str]:
         and (figure.y != "online_regret" or figure.aligned),
         "aligned": any(map(_jumps_often, changing)) and not figure.aligned,
     }
-    return [name for name, is_wanted in wanted.items() if is_wanted]
+    return [name for name, is_wanted in wanted.items() if is_wanted and name not in own]
 
 
 def _jumps_often(cell: CellEntry) -> bool:
@@ -268,20 +279,3 @@ def _windows(frames: Frames, cells: Sequence[CellEntry], asked: int | None) -> p
             window = unit * math.ceil(max(length / BINS, round_) / unit)
         rows += [(number, window)] * (window > 1)
     return pl.DataFrame(rows, {"cell": pl.UInt32, "window": pl.Int64}, orient="row")
-
-
-def styled_roles(manifest: Manifest) -> tuple[pl.DataFrame, dict[str, Style]]:
-    """The cells' roles with a `series` column, and each series' style."""
-    roles = labels.roles(manifest.cells)
-    series = roles["competitor"]
-    if series.n_unique() > len(PALETTE):
-        series = pl.Series([str(cell.labels["agent"]) for cell in manifest.cells])
-    names = series.unique(maintain_order=True).to_list()
-    places = {n: p for n, p in manifest.settings.figure.colours.items() if n in names}
-    free = (place for place in range(len(names) + len(places)) if place not in places.values())
-    styles = {}
-    for name in names:
-        place = places[name] if name in places else next(free)
-        dash = DASHES[(place + place // len(PALETTE)) % len(DASHES)] if len(names) > 1 else ()
-        styles[name] = Style(PALETTE[place % len(PALETTE)], dash)
-    return roles.with_columns(series=series), styles

@@ -1,271 +1,218 @@
-"""The plotnine figures."""
+"""The figure of curves: a panel for each setting."""
 
 import math
-import textwrap
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
-import pandas as pd
 import plotnine as p9
 import polars as pl
 from polars import col
 
-from resweep.analysis.measures.curves import banded
-from resweep.analysis.measures.rankings import Ranking
-from resweep.analysis.pictures.panels import (
-    MAX_PANELS,
-    PALETTE,
-    NothingToDrawError,
-    Panels,
-    Style,
-    styled_roles,
+from resweep.analysis.names import distinct
+from resweep.analysis.pictures.axes import Axis
+from resweep.analysis.pictures.frames import (
+    Order,
+    Plot,
+    colours_of,
+    legend_of,
+    line_scales,
+    plot_of,
+    to_pandas,
 )
-from resweep.analysis.pictures.scenes import plain_text
-from resweep.experiment.manifest import Manifest
-from resweep.experiment.measures import RunMeasure
-from resweep.experiment.settings import Figure
+from resweep.analysis.pictures.look import Look
+from resweep.analysis.pictures.panels import MAX_PANELS, NothingToDrawError, Panels
+from resweep.analysis.pictures.styles import PALETTE, Style
 
 STRIP_GAP, STRIP_HEIGHT = 0.04, 0.11
 """As shares of the height of a panel's curves."""
+LEADERS = 8
+"""With more series than colours, so many keep their own, and the rest are grey."""
+OTHERS = "\tothers"
 
 
-def titled(plot: p9.ggplot, figure: Figure) -> p9.ggplot:
-    return plot + p9.labs(title=_text(figure.title, 90)) if figure.title is not None else plot
+def plot_curves(panels: Panels, look: Look, ranked: Sequence[str] = ()) -> Plot:
+    """Mean curves, 95% bands, the optimal return and the timeline. `ranked` has the best first."""
+    figure = look.figure
+    x, y = Axis(figure.x_log, *figure.x_limits), Axis(figure.y_log, *figure.y_limits)
+    points, left_out = _visible(panels.points, x, y)
+    settings = points["setting"].unique(maintain_order=True).to_list()
+    points = points.filter(col("setting").is_in(settings[:MAX_PANELS]))
+    points, styles = _with_leaders(points, panels.styles, ranked)
+    columns, width = _grid(points, look)
+    panel_width = (width - look.margin) / columns - 0.3 * (columns > 1)
 
-
-def plot_curves(panels: Panels) -> p9.ggplot:
-    """A panel for each setting: mean curves, 95% bands, the optimal return and the timeline."""
-    panels = panels.retitled()
-    settings = panels.points["setting"].unique(maintain_order=True)
-    points = panels.points.filter(col("setting").is_in(settings[:MAX_PANELS].to_list()))
-    points = points.with_columns(line=pl.struct("cell", "part").rle_id())
-    optimal = points.drop_nulls("optimal").group_by("setting", "part", "x", maintain_order=True)
-    changes = points.filter("marked").unique(["setting", "start"], maintain_order=True)
-    order = {"setting": settings[:MAX_PANELS].to_list(), "series": list(panels.styles)}
-    plot = p9.ggplot(to_pandas(points, order), p9.aes("x", "mean", group="line"))
-    notes, scales = [], _scales(panels.styles, fills=panels.strips.is_empty())
-    if points["competitor"].n_unique() <= len(PALETTE):
-        band = p9.aes(ymin="low", ymax="high", fill="series")
-        plot += p9.geom_ribbon(band, alpha=0.2, size=0, show_legend=False)
-        notes.append("bands: 95% intervals of the mean")
-    if points["optimal"].is_not_null().any():
-        best = to_pandas(optimal.agg(pl.mean("optimal")), order)
-        plot += p9.geom_line(p9.aes(y="optimal", group="part"), best, linetype="dotted", size=0.5)
-        notes.append("dotted: optimal")
-    if len(changes):
-        marks = to_pandas(changes.select("setting", "start"), order)
-        plot += p9.geom_vline(p9.aes(xintercept="start"), marks, colour="#999999", size=0.4)
-        notes.append("vertical line: a change")
+    names = look.series_names() | {OTHERS: "the other agents"}
+    series, legend_rows = legend_of(look, {name: names[name] for name in styles}, width)
+    titles = {name: look.fitted(panels.titles[name], panel_width) for name in settings[:MAX_PANELS]}
+    order = {"setting": distinct(titles), "series": series}
+    layers, notes = _layers(points, order, x)
     if len(settings) > MAX_PANELS:
         notes.append(f"the first {MAX_PANELS} of {len(settings)} panels: report.html has all")
-    plot += p9.geom_line(p9.aes(colour="series", linetype="series"), size=0.7)
-    if (points.group_by("line").len()["len"] == 1).any():
-        plot += p9.geom_point(p9.aes(colour="series"), size=1)
-    named = sum(bool(name) for _, name in panels.fills.values())
-    if len(panels.strips):
-        scales += _timelines(panels, points, order)
-    caption = _text("; ".join([*notes, *panels.notes(points)]), 115)
-    labels = p9.labs(x=panels.x_name, y=_text(panels.y_name, 40), caption=caption)
-    return plot + labels + _facets(points, len(panels.styles), named) + scales
+    if OTHERS in styles:
+        notes.append(f"in colour: the {LEADERS} agents that rank best")
+    notes += [*panels.notes(points), *left_out]
 
-
-def _timelines(panels: Panels, points: pl.DataFrame, order: dict[str, list[str]]) -> list[Any]:
-    """Each panel's strip goes below its lowest point. Bands and worlds share the scale of fills."""
-    ends = points.group_by("setting").agg(
-        floor=pl.min("low"), top=pl.max_horizontal("high", "optimal").max()
-    )
-    size = pl.when(col("top") > col("floor")).then(col("top") - col("floor")).otherwise(1)
-    corners = panels.strips.join(ends, on="setting", maintain_order="left").with_columns(
-        mean=col("floor") - size * (STRIP_GAP + STRIP_HEIGHT * (1 - col("y"))),
-        line=pl.struct("cell", "run", "fill").rle_id(),
-        world=pl.format("\t{}", "fill"),
-    )
-    keys = {f"\t{fill}": each for fill, each in panels.fills.items()}
-    named = {key: _text(name, 44, 1) for key, (_, name) in keys.items() if name}
-    colours = _colours(panels.styles) | {key: colour for key, (colour, _) in keys.items()}
-    data = to_pandas(corners, {"setting": order["setting"], "world": list(keys)})
-    legend = {"breaks": list(named), "labels": list(named.values())} if named else {"guide": None}
-    return [
-        p9.geom_polygon(p9.aes(fill="world"), data, size=0),
-        p9.scale_fill_manual(colours, **legend),
-        p9.scale_y_continuous(expand=(0.005, 0, 0.04, 0)),
-    ]
-
-
-def plot_ranking(rankings: Sequence[Ranking], figure: Figure, most: int = 30) -> p9.ggplot:
-    """A panel for each ranking: means and interquartile means, with 95% intervals."""
-    names = pl.concat(each.table.drop_nulls("mean")["competitor"] for each in rankings)
-    names = names.unique(maintain_order=True).head(most)
-    titles = [each.label for each in rankings]
-    best = pl.concat(
-        each.table.drop_nulls("mean").with_columns(ranking=pl.lit(title))
-        for each, title in zip(rankings, titles, strict=True)
-    ).filter(col("competitor").is_in(names.to_list()))
-    best = best.with_columns(
-        pl.coalesce(name + end, name) for name in ("mean", "iqm") for end in ("_low", "_high")
-    )
-    order = {"competitor": names.to_list()[::-1], "ranking": titles}
-    groups, runs = (
-        " to ".join(map(str, sorted({min(best[name]), max(best[name])})))
-        for name in ("groups", "n_runs")
-    )
-    caption = (
-        "dot: mean; diamond: interquartile mean; 95% bootstrap intervals; "
-        f"groups of worlds: {groups}; runs in each: {runs}"
-    )
-    if any(len(each.losses.shared) < len(each.losses.groups) for each in rankings):
-        caption += "; settings that not all agents have are left out"
-    up, down = p9.position_nudge(y=0.13), p9.position_nudge(y=-0.25)
-    grey: dict[str, Any] = {"colour": "#555555", "position": down}
-    blue: dict[str, Any] = {"colour": PALETTE[0], "position": up}
-    return (
-        p9.ggplot(to_pandas(best, order), p9.aes("mean", "competitor"))
-        + p9.geom_segment(
-            p9.aes(x=0, xend="mean", yend="competitor"), colour="#C9DFEC", size=4, position=up
-        )
-        + p9.geom_segment(p9.aes(x="mean_low", xend="mean_high", yend="competitor"), **blue)
-        + p9.geom_point(size=1.4, **blue)
-        + p9.geom_segment(p9.aes(x="iqm_low", xend="iqm_high", yend="competitor"), size=0.3, **grey)
-        + p9.geom_point(p9.aes(x="iqm"), shape="D", size=0.9, fill="white", stroke=0.4, **grey)
-        + p9.facet_wrap("ranking", nrow=1, scales="free_x")
-        + p9.labs(
-            x="", y="", title=_text(figure.title or "Ranking", 90), caption=_text(caption, 125)
-        )
-        + theme(max(7.2, 1.2 + 2.6 * len(rankings)), 1.7 + 0.3 * len(names))
-    )
-
-
-def plot_sensitivity(curves: pl.DataFrame, label: str, styles: dict[str, Style]) -> p9.ggplot:
-    """From `agent, option, value, mean, low, high`: a panel for each option."""
-    # Each option has its own values, in its own order, on what must be one scale.
-    points = curves.with_columns(
-        series="agent", setting="option", x=pl.col("option") + "\t" + pl.col("value")
-    )
-    order = {name: points[name].unique(maintain_order=True).to_list() for name in ("setting", "x")}
-    order["series"] = list(styles)
-    columns = 2 if len(order["setting"]) == 4 else min(len(order["setting"]), 3)
-    return (
-        p9.ggplot(to_pandas(points, order), p9.aes("x", "mean", colour="series", group="series"))
-        + p9.geom_line(size=0.6)
-        + p9.geom_pointrange(p9.aes(ymin="low", ymax="high"), size=0.4, fatten=3)
-        + p9.scale_x_discrete(labels=lambda xs: [str(x).rpartition("\t")[2] for x in xs])
-        + p9.facet_wrap("setting", scales="free_x", ncol=columns)
-        + _scales(styles)
-        + p9.labs(
-            x="value, with the agent's other options at their best",
-            y=_text(label, 30),
-            caption="on the tuning seed; bars: 95% intervals",
-        )
-        + theme(7.2, 1.4 + 2.2 * math.ceil(len(order["setting"]) / columns))
-    )
-
-
-def plot_measure(
-    runs: Iterable[pl.DataFrame], measure: RunMeasure, manifest: Manifest
-) -> p9.ggplot:
-    """Each agent's mean of a measure, for each value of `figure.x`. `runs` have `cell, value`."""
-    roles, styles = styled_roles(manifest)
-    key = manifest.settings.figure.x or "env"
-    places = pl.Series([str(cell.labels.get(key)) for cell in manifest.cells])
-    if not manifest.settings.figure.x and places.n_unique() < roles["setting"].n_unique():
-        key, places = "setting", roles["setting"]
-    means = (banded(each, ["cell"], col("value").null_count().alias("lacking")) for each in runs)
-    serving = pl.Series([cell.serves(measure.name) for cell in manifest.cells])
-    roles = roles.with_columns(x=places).filter(serving)
-    points = pl.concat(means).join(roles, on="cell", maintain_order="left")
-    lacking = points.group_by("competitor", maintain_order=True).agg(pl.sum("lacking"))
-    counts = ", ".join(f"{name} {count}" for name, count in lacking.iter_rows())
-    caption = "bars: 95% intervals" + f"; runs with no such number: {counts}" * measure.optional
-    points = points.drop_nulls("mean")
-    if points.is_empty():
-        raise NothingToDrawError(f"figure.y={measure.name} leaves nothing to draw: no run has it.")
-    styles = {name: style for name, style in styles.items() if name in points["series"]}
-    order = {"x": places.unique(maintain_order=True).to_list(), "series": list(styles)}
-    scales = _scales(styles)
-    if measure.logarithmic:
-        points = points.with_columns(col("low").clip(1))
-        scales.append(p9.scale_y_log10(labels=lambda values: [f"{each:,.0f}" for each in values]))
-    apart = p9.position_dodge(0.15)
-    return (
-        p9.ggplot(to_pandas(points, order), p9.aes("x", "mean", colour="series", group="series"))
-        + p9.geom_line(p9.aes(linetype="series"), size=0.7, position=apart)
-        + p9.geom_pointrange(p9.aes(ymin="low", ymax="high"), size=0.5, fatten=3, position=apart)
-        + scales
-        + p9.labs(x=_text(key, 80), y=_text(measure.label, 28), caption=_text(caption, 110))
-        + theme(6.4, 3.8)
-    )
-
-
-def to_pandas(frame: pl.DataFrame, order: dict[str, list[str]]) -> pd.DataFrame:
-    """Column by column, to need no pyarrow. Text in `order` becomes categories, safe to draw."""
-    data = {
-        name: frame[name].to_numpy() for name in frame.columns if frame[name].dtype.is_numeric()
+    fills, guides = colours_of(styles, series), {"colour": p9.guide_legend(nrow=legend_rows)}
+    strips = panels.strips.filter(col("setting").is_in(list(titles)))
+    worlds = {f"\t{fill}": each for fill, each in panels.fills.items() if len(strips)}
+    named = {
+        key: look.fitted(look.names.world(name), width - look.margin - 0.4, 1)
+        for key, (_, name) in worlds.items()
+        if name
     }
-    for name in order.keys() & set(frame.columns):
-        codes = frame[name].cast(pl.Enum(order[name])).to_physical().to_numpy()
-        data[name] = pd.Categorical.from_codes(codes, _distinct(order[name]))
-    return pd.DataFrame(data)
+    if worlds:
+        timelines, y = _timelines(strips, points, order | {"world": {k: k for k in worlds}}, x, y)
+        layers += timelines
+        fills |= {key: colour for key, (colour, _) in worlds.items()}
+    if named:
+        world_rows = look.legend_rows(list(named.values()), width - look.margin)
+        guides["fill"], legend_rows = p9.guide_legend(nrow=world_rows), legend_rows + world_rows
+    legend = {"breaks": list(named), "labels": list(named.values())} if named else {"guide": None}
+
+    rows, words = math.ceil(len(titles) / columns), look.words(notes, width)
+    around = look.height_of(words) + look.line * (2 + 1.15 * legend_rows)
+    usual = min(0.62 * panel_width, 2.3) + 3.5 * look.line
+    height = figure.height or around + rows * max(usual, 1.9 * (figure.width is None))
+    tall = (height - around) / rows - 3 * look.line
+    if min(tall, panel_width) < 0.3:
+        raise NothingToDrawError.for_lack_of_room(len(titles), width, height)
+    has_strips = strips["setting"].n_unique() == len(titles)
+    longest = look.length(f"{max(points['x'].abs()):,.0f}")
+    x_ticks, y_ticks = int(panel_width / (1.5 * longest + 0.1)), int(tall / look.line / 1.7)
+    plot = plot_of(points, order, notes, "x", "mean", group="line")
+    plot += [
+        *layers,
+        *line_scales(styles, series),
+        p9.scale_fill_manual(fills, **legend),
+        p9.scale_x_continuous(**x.scale(min(max(x_ticks, 2), 6), (0.03, 0.03))),
+        p9.scale_y_continuous(
+            **y.scale(
+                min(max(y_ticks, 2), 6), (0.005 if has_strips else 0.04, 0.04), 0.1 * has_strips
+            )
+        ),
+        p9.facet_wrap("setting", ncol=columns, scales="free"),
+        p9.guides(**guides),
+        p9.labs(**words, **look.axis_names(panels.x_name, panels.y_name, width, height - around)),
+        look.theme(width, height, has_titles=any(titles.values())),
+    ]
+    return plot
 
 
-def theme(width: float, height: float) -> p9.theme:
-    return p9.theme_bw(base_size=9) + p9.theme(
-        figure_size=(width, height),
-        legend_position="bottom",
-        legend_title=p9.element_blank(),
-        legend_key=p9.element_blank(),
-        legend_key_width=28,
-        legend_box_spacing=0.005,
-        panel_grid_minor=p9.element_blank(),
-        axis_ticks_minor=p9.element_blank(),
-        strip_background=p9.element_rect(fill="#F2F2F2", colour="#7F7F7F"),
-        plot_title=p9.element_text(size=10.5, ha="left"),
-        plot_caption=p9.element_text(size=7, colour="#555555"),
+def _visible(points: pl.DataFrame, x: Axis, y: Axis) -> tuple[pl.DataFrame, list[str]]:
+    """The points that the axes can show, each in a `line`, and a note on any others."""
+    is_shown = x.shows(col("x")) & y.shows(col("mean"))
+    own = points.with_columns(shown=is_shown, inside=x.within(col("x")))
+    own = own.with_columns(line=pl.struct("cell", "part", "shown").rle_id())
+    # A line runs on to the edge of its panel, and so needs the first point past it.
+    beside = (col("inside").shift(n, fill_value=False).over("line") for n in (-1, 1))
+    own = own.filter(pl.any_horizontal("inside", *beside))
+    kept = own.filter("shown")
+    if kept.filter("inside").is_empty():
+        raise NothingToDrawError("figure.x_limits, x_log or y_log leave nothing to draw.")
+    if y.is_log:  # a band that reaches 0 ends where the curves do
+        least = pl.min_horizontal(col("mean").min().over("setting"), pl.lit(y.low, pl.Float64))
+        kept = kept.with_columns(
+            col("low").clip(least), optimal=pl.when(col("optimal") > 0).then("optimal")
+        )
+    is_lost = ~col("shown") & (col("x") != 0)
+    notes = ["points at or below 0 are left out of the log axis"] * any(
+        own.select(is_lost).to_series()
     )
+    if y.low is not None or y.high is not None:
+        notes += ["curves are cut off at the limits of the y axis"] * any(
+            kept.select(col("inside") & ~y.within(col("mean"))).to_series()
+        )
+    return kept, notes
 
 
-def _facets(points: pl.DataFrame, n_series: int, n_worlds: int) -> list[Any]:
-    count = points["setting"].n_unique()
+def _with_leaders(
+    points: pl.DataFrame, styles: dict[str, Style], ranked: Sequence[str]
+) -> tuple[pl.DataFrame, dict[str, Style]]:
+    series = dict(points.select("competitor", "series").unique().iter_rows())
+    styles = {name: style for name, style in styles.items() if name in series.values()}
+    if len(styles) <= len(PALETTE) or not ranked:
+        return points, styles
+    leaders = list(dict.fromkeys(series[name] for name in ranked if name in series))[:LEADERS]
+    own = pl.when(col("series").is_in(leaders)).then("series").otherwise(pl.lit(OTHERS))
+    # Later lines are drawn over earlier ones.
+    points = points.with_columns(series=own).with_columns(
+        line=col("line") + (col("series") != OTHERS) * (col("line").max() + 1)
+    )
+    return points, {name: styles[name] for name in leaders} | {OTHERS: Style("#D0D0D0", ())}
+
+
+def _grid(points: pl.DataFrame, look: Look) -> tuple[int, float]:
+    """The panels in a row, and the figure's width."""
+    count, figure = points["setting"].n_unique(), look.figure
     envs = points["setting"].str.split(",").list.first().n_unique()
     each = count // envs
     columns = (
         each if count % envs == 0 and 2 < each <= 6 else min(count, max(3, math.ceil(count**0.5)))
     )
     columns = 2 if count == 4 else columns
-    rows, width = math.ceil(count / columns), max(6.4 if count == 1 else 7.2, 2.3 * columns)
-    legend_rows = math.ceil(n_series / 4)
-    world_rows = math.ceil(n_worlds / 2)
-    height = (2.6 if count == 1 else 1.95) * rows + 0.95 + 0.2 * legend_rows + 0.4 * world_rows
-    guides = {"colour": p9.guide_legend(nrow=legend_rows)}
-    if n_worlds:
-        guides["fill"] = p9.guide_legend(nrow=world_rows)
-    return [
-        p9.facet_wrap("setting", ncol=columns, scales="free"),
-        theme(width, height)
-        + p9.theme(legend_box="vertical", legend_box_just="center", legend_spacing=0),
-        p9.guides(**guides),
-    ]
+    if figure.width:
+        columns = min(columns, max(1, int(figure.width / (0.2 * look.small))))
+    columns = min(figure.columns or columns, count)
+    return columns, figure.width or min(max(6.4 if count == 1 else 7.2, 2.3 * columns), 24)
 
 
-def _scales(styles: dict[str, Style], fills: bool = True) -> list[Any]:
-    colours = _colours(styles)
-    dashes = [(0, style.dash) if style.dash else "solid" for style in styles.values()]
-    return [
-        p9.scale_colour_manual(colours),
-        *[p9.scale_fill_manual(colours, guide=None)] * fills,
-        p9.scale_linetype_manual(dict(zip(colours, dashes, strict=True))),
-    ]
+def _layers(points: pl.DataFrame, order: Order, x: Axis) -> tuple[list[Any], list[str]]:
+    """What is drawn in each panel, and a note on each thing that the legend does not name."""
+    layers: list[Any] = []
+    notes = []
+    if points["competitor"].n_unique() <= len(PALETTE) and (points["high"] > points["low"]).any():
+        band = p9.aes(ymin="low", ymax="high", fill="series")
+        layers.append(p9.geom_ribbon(band, alpha=0.2, size=0, show_legend=False))
+        notes.append("bands: 95% intervals of the mean")
+    if points["optimal"].count():
+        best = points.drop_nulls("optimal").group_by("setting", "part", "x", maintain_order=True)
+        data = to_pandas(best.agg(pl.mean("optimal")), order)
+        layers.append(
+            p9.geom_line(p9.aes(y="optimal", group="part"), data, linetype="dotted", size=0.5)
+        )
+        notes.append("dotted: optimal")
+    start = col("start")
+    changes = points.filter("marked", x.shows(start), x.within(start))
+    if len(changes):
+        marks = to_pandas(changes.select("setting", "start").unique(maintain_order=True), order)
+        layers.append(p9.geom_vline(p9.aes(xintercept="start"), marks, colour="#999999", size=0.4))
+        notes.append("vertical line: a change")
+    layers.append(p9.geom_line(p9.aes(colour="series", linetype="series"), size=0.65))
+    if len(alone := points.filter(pl.len().over("line") == 1)):
+        data = to_pandas(alone, order)
+        layers.append(p9.geom_point(p9.aes(colour="series"), data, size=1, show_legend=False))
+    return layers, notes
 
 
-def _colours(styles: dict[str, Style]) -> dict[str, str]:
-    names = _distinct(list(styles))
-    return dict(zip(names, (style.colour for style in styles.values()), strict=True))
+def _timelines(
+    strips: pl.DataFrame, points: pl.DataFrame, order: Order, x: Axis, y: Axis
+) -> tuple[list[Any], Axis]:
+    """Each panel's strip, below its lowest point or the limit; and a y axis with room for it."""
+    floor, top = pl.min("low"), pl.max_horizontal("high", "optimal").max()
+    ends = points.group_by("setting").agg(
+        floor=y.forward(floor if y.low is None else pl.lit(y.low)),
+        top=y.forward(top if y.high is None else pl.lit(y.high)),
+        first=pl.min("x"),
+        last=pl.max("x"),
+    )
+    size = pl.when(col("top") > col("floor")).then(col("top") - col("floor")).otherwise(1)
+    ends = ends.with_columns(size=size if y.low is None else size.max())
 
+    def below(share: Any) -> pl.Expr:
+        return y.back(col("floor") - col("size") * share)
 
-def _distinct(names: list[str]) -> list[str]:
-    """Names as drawn. Those that shortening makes equal get a number."""
-    drawn = [name if "\t" in name else _text(name, 34) for name in names]
-    return [f"{name} ({i + 1})" if drawn.count(name) > 1 else name for i, name in enumerate(drawn)]
-
-
-def _text(text: object, width: int, lines: int = 3) -> str:
-    return plain_text(textwrap.fill(str(text), width, max_lines=lines, placeholder="..."))
+    is_cut = x.is_log or x.low is not None or x.high is not None
+    corners = strips.join(ends, on="setting", maintain_order="left").with_columns(
+        x=col("x").clip("first", "last") if is_cut else col("x"),
+        mean=below(STRIP_GAP + STRIP_HEIGHT * (1 - col("y"))),
+        line=pl.struct("cell", "run", "fill").rle_id(),
+        world=pl.format("\t{}", "fill"),
+    )
+    layers: list[Any] = [p9.geom_polygon(p9.aes(fill="world"), to_pandas(corners, order), size=0)]
+    if y.low is None:
+        return layers, y
+    lowest = ends.select(below(STRIP_GAP + STRIP_HEIGHT).min()).item()
+    blank = to_pandas(ends.with_columns(bottom=lowest, edge=y.low), order)
+    box = p9.aes(xmin="first", xmax="last", ymin="bottom", ymax="edge")
+    cover = p9.geom_rect(box, blank, inherit_aes=False, fill="white", size=0)
+    return [cover, *layers], y._replace(low=lowest)

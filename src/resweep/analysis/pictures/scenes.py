@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -54,7 +55,11 @@ def draw_scene(axes: Axes, scene: Scene, *, background: bool = False) -> None:
 
 
 def draw_scenes(
-    figure: Figure, scenes: Sequence[tuple[str, Scene]], bottom: float = 0, top: float = 1
+    figure: Figure,
+    scenes: Sequence[tuple[str, Scene]],
+    bottom: float = 0,
+    top: float = 1,
+    **font: Any,
 ) -> None:
     """Titled scenes side by side, in the part of the figure from `bottom` to `top`."""
     width, height = min(1 / len(scenes), 0.42 if len(scenes) > 1 else 1), top - bottom
@@ -63,7 +68,7 @@ def draw_scenes(
         room = 0.8 if title else 0.94
         axes = figure.add_axes((left, bottom + 0.03 * height, 0.92 * width, room * height))
         draw_scene(axes, scene)
-        axes.set_title(plain_text(title), size=9, pad=4)
+        axes.set_title(plain_text(title), pad=4, **font)
 
 
 def scene_image(scene: Scene, dpi: int) -> Image.Image:

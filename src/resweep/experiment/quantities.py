@@ -1,0 +1,29 @@
+"""The names of what can be drawn, ranked or claimed, and the ranking that each belongs to."""
+
+from typing import Annotated
+
+from pydantic import AfterValidator
+
+Text = str | int | float | bool
+
+QUANTITIES = ("auto", "return", "share", "regret", "reward", "online_regret", "steps", "backups")
+_SPELLINGS = {name: name for name in (*QUANTITIES, "greedy", "online")} | {
+    "backups": "backups_to_solve"
+}
+Quantity = Annotated[str, AfterValidator(lambda name: _SPELLINGS.get(name.lower(), name))]
+"""One of those, a goal's share, a name that an agent logs, or a measure."""
+
+TUNED_FOR = "tuned_for"
+"""The label of a cell that serves one ranking alone."""
+RANKING_NAMES = ("greedy", "online")
+_OF_GREEDY_POLICY = {
+    *("greedy", "auto", "return", "share", "regret", "scaled_regret", "shortfall", "dip", "area"),
+    *("final_performance", "time_to_threshold", "backups_to_solve", "jumpstart", "transfer_ratio"),
+    "never_reached",
+}
+
+
+def ranking_behind(quantity: str) -> str:
+    """Whose cells a quantity is read from, where an agent is tuned for each ranking."""
+    is_of_goal = quantity.removeprefix("mean_").removeprefix("last_")[:-1] == "goal_"
+    return "greedy" if quantity in _OF_GREEDY_POLICY or is_of_goal else "online"

@@ -76,7 +76,7 @@ def test_a_timeline_and_rankings_that_disagree(run, visit):
     ("env", "titles"),
     [
         ("dyna_maze", ["a", "b"]),
-        ("cliff", ["a: Dyna maze, no change", "b: Cliff, no change"]),
+        ("cliff", ["a: Dyna maze", "b: Cliff"]),
     ],
 )
 def test_cases_that_share_all_else_are_titled_by_name(run, env, titles):

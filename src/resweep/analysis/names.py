@@ -74,11 +74,13 @@ class Names:
             cases[cell.labels.get("case")][name] = self._parts(cell, without)
         all_alike = len({tuple(parts) for own in cases.values() for parts in own.values()}) == 1
         titles = {}
+        is_still = all(cell.labels["change"] == "none" for cell in cells)
+        unsaid = {self.value("change", "none")} if is_still else set()
         for case, own in cases.items():
             stands_alone = case in self._given or (all_alike and len(once) > 1)
             shared = set.intersection(*map(set, own.values())) if case and stands_alone else set()
             for name, parts in own.items():
-                rest = ", ".join(part for part in parts if part and part not in shared)
+                rest = ", ".join(part for part in parts if part and part not in shared | unsaid)
                 titles[name] = ": ".join(filter(None, [case and self.value("case", case), rest]))
         return distinct({name: titles[name] for name in once})
 

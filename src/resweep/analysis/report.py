@@ -118,10 +118,10 @@ def _parts(results: Results) -> dict[str, list[dict[str, Any]]]:
 
 def _figures(results: Results) -> list[Panels]:
     """The folder's, and online regret in any case: a chart costs little here."""
-    figures = [results.panels()]
+    figures = [results.panels(only={})]
     for name in dict.fromkeys(["online_regret", *further_figures(results.manifest)]):
         with suppress(NothingToDrawError):
-            figures.append(results.panels(**FURTHER[name]))
+            figures.append(results.panels(only={}, **FURTHER[name]))
     return list({(each.x_name, each.y_name): each for each in figures[::-1]}.values())[::-1]
 
 

@@ -1,8 +1,7 @@
 """An experiment's results, and the frames that follow from them."""
 
 from collections.abc import Iterator
-from copy import copy
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any
 
@@ -145,11 +144,12 @@ class Results:
         return self.under(styled)
 
     def under(self, settings: Settings) -> Results:
-        """The same results, presented as these settings say. No number is worked out again."""
+        """The same results, presented as these settings say. They share what is worked out."""
         update = {key: getattr(settings, key) for key in PRESENTATION}
         own = self.manifest.settings.model_copy(update=update)
-        other = copy(self)
-        vars(other)["manifest"] = self.manifest.model_copy(update={"settings": own})
+        other = replace(self, manifest=self.manifest.model_copy(update={"settings": own}))
+        if other.measures.keys() == self.measures.keys():  # some are taken only if they are named
+            vars(other).update(vars(self) | vars(other))
         return other
 
     def plot(self, *, names: dict[str, str] | None = None, **figure: Any) -> Plot:

@@ -20,6 +20,7 @@ Expressions = Mapping[str, pl.Expr]
 _TAKEN = {
     *(*COLUMNS, *FACTS, *OF_CELLS, *QUANTITIES, *RANKINGS, *(each.name for each in BUILT_IN)),
     *("env", "change", "agent", "case", "eval", "seed", "runs", "cell", "n_runs", "scored"),
+    *("variant", "tuned_for"),
     *("competitor", "setting", "ranked_setting", "group", "length", "worst", "reward_behind_best"),
 }
 _WHOLE = ("run", "phase", "t", "episodes", "steps", "backups", "world")
@@ -32,7 +33,8 @@ def measures_of(settings: Settings, columns: Iterable[str], held: Expressions) -
     `held` has the expressions that come from Python. A folder has only their values.
     """
     columns = list(dict.fromkeys(columns))
-    named = {settings.stats.rank_by, settings.figure.y}
+    named = {settings.stats.rank_by, settings.figure.y, *settings.table.measures}
+    named |= {figure.y for figure in settings.named_figures().values()}
     named |= {part.of for claim in settings.claims for part in claim.measures().values()}
     built_in = (each for each in BUILT_IN if each.name in named or not each.on_request)
     table = {each.name: each for each in (*built_in, *of_columns(columns))}

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+import plotnine as p9
 import polars as pl
 from matplotlib.ticker import MaxNLocator
 
@@ -31,7 +32,7 @@ class Axis(NamedTuple):
     def scale(self, ticks: int, margins: tuple[float, float], bare: float = 0) -> dict[str, Any]:
         """The arguments of a plotnine scale with at most so many `ticks`.
 
-        The lowest `bare` share of it has none. What lies past a limit is cut off, not dropped.
+        The lowest `bare` share of it has none. Its limits are for a `View` to set.
         """
 
         def breaks(ends: Sequence[float]) -> list[float]:
@@ -42,13 +43,40 @@ class Axis(NamedTuple):
         below, above = (m * (end is None) for m, end in zip(margins, self[1:], strict=True))
         return {
             "trans": "log10" if self.is_log else "identity",
-            "limits": None if self.low is self.high is None else (self.low, self.high),
-            "oob": lambda values, *_: values,
             "expand": (below, 0, above, 0),
             "breaks": breaks,
             "minor_breaks": [],
             "labels": _labels,
         }
+
+
+class View(p9.coord_cartesian):  # type: ignore[misc]
+    """Each panel between the axes' limits. What lies past one is cut off, and not dropped.
+
+    plotnine's own takes both ends of an axis or neither.
+    """
+
+    def __init__(self, x: Axis, y: Axis) -> None:
+        super().__init__()
+        self.axes = x, y
+
+    def setup_panel_params(self, scale_x: Any, scale_y: Any) -> Any:
+        ends = map(_ends, self.axes, (scale_x, scale_y), strict=True)
+        return p9.coord_cartesian(*ends).setup_panel_params(scale_x, scale_y)
+
+
+def _ends(axis: Axis, scale: Any) -> tuple[float, float] | None:
+    if axis.low is None and axis.high is None:
+        return None
+    least, most = scale.inverse(scale.final_limits)
+    low = least if axis.low is None else axis.low
+    high = most if axis.high is None else axis.high
+    if low < high:
+        return low, high
+    # All of this panel's data lie past the one limit.
+    if axis.high is None:
+        return low, low * 10 if axis.is_log else low + (abs(low) or 1)
+    return high / 10 if axis.is_log else high - (abs(high) or 1), high
 
 
 def _round(low: float, high: float, most: int) -> list[float]:

@@ -50,4 +50,4 @@ def legend_of(look: Look, series: dict[str, str], width: float) -> tuple[dict[st
     """Each series' name as it is drawn in a figure so wide, and the legend's number of rows."""
     room = width - look.margin
     drawn = distinct({key: look.fitted(name, room - 0.6, 2) for key, name in series.items()})
-    return drawn, look.legend_rows(list(drawn.values()), room)
+    return drawn, look.legend_rows(list(drawn.values()), width)

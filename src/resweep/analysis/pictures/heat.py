@@ -31,7 +31,7 @@ _SHADES = [to_hex(colour) for colour in colormaps["YlOrBr"](np.linspace(0, 0.62,
 
 
 class _Block(NamedTuple):
-    ranking: Ranking
+    label: str
     whole: pl.DataFrame
     tables: dict[str, pl.DataFrame]
     """By the key that breaks it down."""
@@ -39,7 +39,8 @@ class _Block(NamedTuple):
     @property
     def width(self) -> float:
         columns = [table["value"].n_unique() for table in self.tables.values()]
-        return BARS + COLUMN * (1 + sum(columns)) + GAP * (len(columns) + 3)
+        drawn = BARS + COLUMN * (1 + sum(columns)) + GAP * (len(columns) + 3)
+        return max(drawn, LETTER * len(self.label))
 
 
 def shaded(rows: pl.DataFrame, ranking: Ranking) -> pl.DataFrame:
@@ -58,20 +59,20 @@ def draw_breakdown(rows: pl.DataFrame, rankings: Sequence[Ranking], look: Look) 
     part = None if rows["part"][0] == WHOLE else look.names.word(rows["part"][0])
     title = ": ".join(str(each) for each in (look.figure.title, part) if each is not None)
     rows = _in_words(rows, look)
-    blocks = [_block(rows, each) for each in rankings if each.name in rows["ranking"]]
+    blocks = [_block(rows, each, look) for each in rankings if each.name in rows["ranking"]]
     every = pl.concat(block.whole["competitor"] for block in blocks).unique(maintain_order=True)
     names = every.head(MOST_ROWS).to_list()
     heads = [value for block in blocks for each in block.tables.values() for value in each["value"]]
     left = GAP + LETTER * max(len(_short(name)) for name in names)
-    above = 0.4 + 0.75 * LETTER * max((len(_short(each)) for each in heads), default=0)
+    above = 0.4 + 0.75 * LETTER * max((len(_short(each)) for each in heads), default=4)
     tall = above + ROW * len(names) + 0.3
+    overhang = 0.7 * LETTER * len(_short(heads[-1])) if heads else 0
     beside = left + sum(block.width for block in blocks) <= WIDEST
-    width = left + (sum if beside else max)(block.width for block in blocks) + 0.5 * bool(heads)
+    width = left + (sum if beside else max)(block.width for block in blocks) + overhang
     figure = Figure((max(width, 5), 0.55 + tall * (1 if beside else len(blocks))))
     x, y = left, figure.get_figheight() - 0.25
     for block in blocks:
-        label = look.names.own(block.ranking.losses.measure, block.ranking.label)
-        figure.text(x, y - 0.2, plain_text(label), _in_inches(figure), size=SIZE)
+        figure.text(x, y - 0.2, plain_text(block.label), _in_inches(figure), size=SIZE)
         _draw_block(figure, block, names, x, y - above, is_named=x == left)
         x, y = (x + block.width, y) if beside else (x, y - tall)
     notes = ["bars: 95% intervals of the mean", "bold: the best mean"]
@@ -101,12 +102,13 @@ def _in_words(rows: pl.DataFrame, look: Look) -> pl.DataFrame:
     )
 
 
-def _block(rows: pl.DataFrame, ranking: Ranking) -> _Block:
+def _block(rows: pl.DataFrame, ranking: Ranking, look: Look) -> _Block:
     own = shaded(rows.filter(ranking=ranking.name), ranking)
     fits = (col("value").rle_id() < MOST_COLUMNS).over("by")
     tables = own.filter(col("by").is_not_null() & fits).partition_by("by", as_dict=True)
     whole = own.filter(col("by").is_null())
-    return _Block(ranking, whole, {str(key): each for (key,), each in tables.items()})
+    label = look.names.own(ranking.losses.measure, ranking.label)
+    return _Block(label, whole, {str(key): each for (key,), each in tables.items()})
 
 
 def _draw_block(

@@ -18,6 +18,7 @@ from resweep.experiment.manifest import Manifest
 
 FONTS = {"sans": "DejaVu Sans", "serif": "STIXGeneral"}
 """They come with Matplotlib, so a figure is the same on every machine."""
+UNBROKEN = "\N{NO-BREAK SPACE}"
 KEY = 2.7
 """The length of a line in a legend, in font sizes."""
 
@@ -46,6 +47,8 @@ class Look:
         """The height of a line of that text."""
         self.margin = 0.1 + 3.2 * self.line
         """About what the y axis takes, with its ticks and its name."""
+        self._legend = 0.0
+        """The width of the widest that has been laid out."""
 
     def series_names(self) -> dict[str, str]:
         agents = {name: self.names.value("agent", name) for name in self.styles}
@@ -62,21 +65,23 @@ class Look:
 
     def fitted(self, text: object, room: float, lines: int = 3, size: float | None = None) -> str:
         """The text in lines that are at most so long, and safe to draw."""
-        words = " ".join(str(text).split())
+        words = " ".join(str(text).split()).replace(" = ", f"{UNBROKEN}={UNBROKEN}")
         letters = math.ceil(1.1 * len(words) * room / (self.length(words, size) or 1))
         for most in range(max(min(letters, len(words)), 4), 3, -1):
             wrapped = textwrap.fill(words, most, max_lines=lines, placeholder="...")
             if self.length(wrapped, size) <= room:
                 break
-        return plain_text(wrapped)
+        return plain_text(wrapped.replace(UNBROKEN, " "))
 
-    def legend_rows(self, names: Sequence[str], room: float) -> int:
-        """The fewest rows in which a legend fits. It is filled column by column."""
-        lengths = [self.length(name) + (KEY + 1) * self.small / 72 for name in names]
-        for rows in range(1, len(names)):
-            if sum(max(lengths[at : at + rows]) for at in range(0, len(names), rows)) <= room:
-                return rows
-        return len(names)
+    def legend_rows(self, names: Sequence[str], width: float) -> int:
+        """The fewest rows in which a legend fits a figure. It is filled column by column."""
+        lengths = [self.length(name) + (KEY + 1.2) * self.small / 72 for name in names]
+        for rows in range(1, len(names) + 1):
+            needed = sum(max(lengths[at : at + rows]) for at in range(0, len(names), rows))
+            if needed <= width - 0.15:
+                break
+        self._legend = max(self._legend, needed)
+        return rows
 
     def words(self, notes: Iterable[str], width: float, title: object = None) -> dict[str, str]:
         """A plot's title, and the notes below it unless a caption is to have them."""
@@ -107,16 +112,21 @@ class Look:
         small: dict[str, Any] = {"size": self.small}
         return p9.theme_bw(base_size=self.size) + p9.theme(
             figure_size=(width, height),
-            text=p9.element_text(family=self.family),
+            text=p9.element_text(family=self.family, linespacing=1.1),
+            axis_title_x=p9.element_text(margin={"t": 3, "unit": "pt"}),
+            axis_title_y=p9.element_text(margin={"r": 4, "unit": "pt"}),
             axis_text=p9.element_text(colour="#222222", **small),
             strip_text=p9.element_text(**small) if has_titles else p9.element_blank(),
-            legend_text=p9.element_text(**small),
+            legend_text=p9.element_text(margin={"l": 0.3 * self.small, "unit": "pt"}, **small),
+            legend_key_spacing_x=0.8 * self.small,
             legend_position="bottom",
             legend_title=p9.element_blank(),
             legend_key=p9.element_blank(),
             legend_key_height=1.1 * self.small,
             legend_key_width=KEY * self.small,
             legend_key_spacing_y=1,
+            # A legend is centred under the panels, unless it needs the y axis's room too.
+            legend_justification="right" if self._legend > width - self.margin else "center",
             legend_box="vertical",
             legend_box_just="center",
             legend_spacing=2,

@@ -11,7 +11,7 @@ from polars import col
 from resweep.analysis.measures.curves import banded
 from resweep.analysis.measures.rankings import Ranking
 from resweep.analysis.names import distinct
-from resweep.analysis.pictures.axes import Axis
+from resweep.analysis.pictures.axes import Axis, View
 from resweep.analysis.pictures.frames import Plot, legend_of, line_scales, plot_of
 from resweep.analysis.pictures.look import Look
 from resweep.analysis.pictures.panels import NothingToDrawError, drawn_cells
@@ -48,6 +48,9 @@ def plot_ranking(rankings: Sequence[Ranking], look: Look) -> Plot:
     rows = distinct({name: look.fitted(called[name], 0.36 * width, 2) for name in names[::-1]})
     room = (width - max(map(look.length, rows.values())) - 0.2) / len(rankings) - 0.15
     labels = {each.name: look.names.own(each.losses.measure, each.label) for each in rankings}
+    if any(look.length(label) > 1.7 * room for label in labels.values()):
+        notes += [label for label in labels.values() if " (" in label]
+        labels = {name: label.partition(" (")[0] for name, label in labels.items()}
     titles = distinct({name: look.fitted(label, room, 6) for name, label in labels.items()})
     words = look.words(
         notes, width, look.figure.title or (None if look.figure.caption else "Ranking")
@@ -132,8 +135,9 @@ def plot_measure(runs: Iterable[pl.DataFrame], measure: RunMeasure, look: Look) 
     points = points.drop_nulls("mean").filter(y.shows(col("mean")))
     if points.is_empty():
         raise NothingToDrawError(f"figure.y={measure.name} leaves nothing to draw: no run has it.")
-    if y.is_log:  # a bar that reaches 0 ends a little below the lowest mean
-        points = points.with_columns(col("low").clip(col("mean").min() / 2))
+    if y.is_log:  # a bar that reaches 0 runs below all else
+        low = pl.when(col("low") > 0).then("low")
+        points = points.with_columns(low.fill_null(pl.min_horizontal(low, "mean").min() / 2))
 
     width = figure.width or 6.4
     styles = {name: style for name, style in look.styles.items() if name in points["series"]}
@@ -145,7 +149,7 @@ def plot_measure(runs: Iterable[pl.DataFrame], measure: RunMeasure, look: Look) 
     x, apart = Axis(figure.x_log, *figure.x_limits), p9.position_dodge(0.15)
     along: list[Any] = []
     if x == (False, None, None):
-        room = 0.95 * (width - look.margin) / len(places)
+        room = 0.88 * (width - look.margin) / len(places)
         order["x"] = distinct({key: look.fitted(each, room, 4) for key, each in places.items()})
     else:
         points, apart = _at_numbers(points, x), p9.position_identity()
@@ -158,6 +162,7 @@ def plot_measure(runs: Iterable[pl.DataFrame], measure: RunMeasure, look: Look) 
         p9.geom_pointrange(bars, size=0.5, fatten=3, position=apart, show_legend=False),
         *line_scales(styles, series),
         *along,
+        View(x, y),
         p9.scale_y_continuous(**y.scale(5, (0.05, 0.05))),
         p9.guides(colour=p9.guide_legend(nrow=rows)),
         p9.labs(**words, **look.axis_names(x_name, y_name, width, height - around)),

@@ -9,7 +9,7 @@ import polars as pl
 from polars import col
 
 from resweep.analysis.names import distinct
-from resweep.analysis.pictures.axes import Axis
+from resweep.analysis.pictures.axes import Axis, View
 from resweep.analysis.pictures.frames import (
     Order,
     Plot,
@@ -65,20 +65,21 @@ def plot_curves(panels: Panels, look: Look, ranked: Sequence[str] = ()) -> Plot:
         layers += timelines
         fills |= {key: colour for key, (colour, _) in worlds.items()}
     if named:
-        world_rows = look.legend_rows(list(named.values()), width - look.margin)
+        world_rows = look.legend_rows(list(named.values()), width)
         guides["fill"], legend_rows = p9.guide_legend(nrow=world_rows), legend_rows + world_rows
     legend = {"breaks": list(named), "labels": list(named.values())} if named else {"guide": None}
 
     rows, words = math.ceil(len(titles) / columns), look.words(notes, width)
     around = look.height_of(words) + look.line * (2 + 1.15 * legend_rows)
-    usual = min(0.62 * panel_width, 2.3) + 3.5 * look.line
+    beside = look.line * (3 + max(title.count("\n") for title in titles.values()))
+    usual = min(0.66 * panel_width, 2.3) + beside
     height = figure.height or around + rows * max(usual, 1.9 * (figure.width is None))
-    tall = (height - around) / rows - 3 * look.line
+    tall = (height - around) / rows - beside
     if min(tall, panel_width) < 0.3:
         raise NothingToDrawError.for_lack_of_room(len(titles), width, height)
     has_strips = strips["setting"].n_unique() == len(titles)
     longest = look.length(f"{max(points['x'].abs()):,.0f}")
-    x_ticks, y_ticks = int(panel_width / (1.5 * longest + 0.1)), int(tall / look.line / 1.7)
+    x_ticks, y_ticks = int(panel_width / (1.3 * longest + 0.08)), int(tall / look.line / 1.7)
     plot = plot_of(points, order, notes, "x", "mean", group="line")
     plot += [
         *layers,
@@ -90,6 +91,7 @@ def plot_curves(panels: Panels, look: Look, ranked: Sequence[str] = ()) -> Plot:
                 min(max(y_ticks, 2), 6), (0.005 if has_strips else 0.04, 0.04), 0.1 * has_strips
             )
         ),
+        View(x, y),
         p9.facet_wrap("setting", ncol=columns, scales="free"),
         p9.guides(**guides),
         p9.labs(**words, **look.axis_names(panels.x_name, panels.y_name, width, height - around)),
@@ -109,11 +111,11 @@ def _visible(points: pl.DataFrame, x: Axis, y: Axis) -> tuple[pl.DataFrame, list
     kept = own.filter("shown")
     if kept.filter("inside").is_empty():
         raise NothingToDrawError("figure.x_limits, x_log or y_log leave nothing to draw.")
-    if y.is_log:  # a band that reaches 0 ends where the curves do
-        least = pl.min_horizontal(col("mean").min().over("setting"), pl.lit(y.low, pl.Float64))
-        kept = kept.with_columns(
-            col("low").clip(least), optimal=pl.when(col("optimal") > 0).then("optimal")
-        )
+    if y.is_log:  # a band that reaches 0 runs to the foot of its panel
+        low = pl.when(col("low") > 0).then("low")
+        least = pl.min_horizontal(low, "mean", pl.lit(y.low, pl.Float64)).min().over("setting")
+        optimal = pl.when(col("optimal") > 0).then("optimal")
+        kept = kept.with_columns(low=low.fill_null(least), optimal=optimal)
     is_lost = ~col("shown") & (col("x") != 0)
     notes = ["points at or below 0 are left out of the log axis"] * any(
         own.select(is_lost).to_series()

@@ -1,0 +1,269 @@
+"""Figures and tables for a paper: their size, words, styles, fonts, and that they compile."""
+
+import copy
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import matplotlib
+import numpy as np
+import plotnine as p9
+import pytest
+from helpers import EXAMPLES, TINY
+from made_up import cell, results, with_losses
+from matplotlib.backends.backend_pdf import PdfPages
+from matplotlib.colors import to_hex
+from matplotlib.text import Text
+
+import resweep
+from resweep import UserError, api
+from resweep.analysis.pictures.styles import styled_roles
+
+HOSTILE = '[*\\end{x} $a^b_c$ 5% #1 & ~{ <|> -- "ε" λ Δ é ą 中 \\\\'
+RISING = [[0, 1, 2, 4, 8], [0, 3, 4, 6, 10]]
+
+
+def two_agents(**given):
+    cells = [
+        cell(agent, np.array(RISING) * scale, online=scale, env=env, **{"env.reward_noise": 0.5})
+        for env in ("riverswim", "my_world")
+        for agent, scale in (("psrl", 1), ("dyna_q_plus", 0.5))
+    ]
+    return results(*cells, **given)
+
+
+def drawn(plot):
+    figure = copy.deepcopy(plot).draw()  # plotnine draws a plot only once
+    figure.draw_without_rendering()
+    return figure
+
+
+def texts(figure):
+    return [each for each in figure.findobj(Text) if each.get_visible() and each.get_text()]
+
+
+def words(figure):
+    return {" ".join(each.get_text().split()) for each in texts(figure)}
+
+
+@pytest.mark.parametrize("y", ["return", "online_regret", "final_performance"])
+def test_size_and_font_and_that_all_text_fits(y):
+    names = {"psrl": "Posterior sampling for reinforcement learning, with a very long name"}
+    plot = two_agents().plot(y=y, width=3.25, height=3, font_size=7, font="serif", names=names)
+    figure = drawn(plot)
+    assert {(each.get_size(), *each.get_family()) for each in texts(figure)} == {(7, "STIXGeneral")}
+    for text in texts(figure):
+        box = text.get_window_extent()
+        assert figure.bbox.contains(*box.min) and figure.bbox.contains(*box.max), text
+    plot.save("a.pdf", verbose=False)
+    assert b"/MediaBox [ 0 0 234 216 ]" in Path("a.pdf").read_bytes()
+
+
+def test_names_in_place_of_keys():
+    usual = words(drawn(two_agents().plot()))
+    assert {"PSRL", "Dyna-Q+", "RiverSwim, reward noise = 0.5"} < usual
+    assert not any("_" in each for each in usual)
+    names = {"psrl": "$x$", "my_world": "Mine", "env.reward_noise=0.5": "", "return": "Value"}
+    own = words(drawn(two_agents(names=names).plot(x_label="Time")))
+    assert {r"\$x\$", "Mine", "RiverSwim", "Value", "Time"} < own
+
+
+def test_names_with_dots_on_the_command_line():
+    settings = api.plan(*TINY, "names.agent.kappa=κ", "figure.only.schedule.after=3").settings
+    assert settings.names == {"agent.kappa": "κ"} and list(settings.figure.only) == [
+        "schedule.after"
+    ]
+
+
+def test_a_style_holds_in_every_figure():
+    look = {"colours": {"psrl": "teal"}, "lines": {"psrl": "dotted"}}
+    found = two_agents().styled(figure=look)
+
+    def strokes(**keys):
+        lines = drawn(found.plot(**keys)).axes[0].lines
+        return {(to_hex(each.get_color()), each._unscaled_dash_pattern[1]) for each in lines}
+
+    psrl, other = ("#008080", (1, 1.2)), ("#cc79a7", (3, 1.2))
+    assert strokes(y="online_regret") == strokes(y="area") == {psrl, other}
+    assert strokes(y="online_regret", only={"agent": "dyna_q_plus"}) == {other}
+
+
+def test_an_agents_variants_share_its_colour():
+    cells = [cell("psrl", RISING, **{"agent.decay": decay}) for decay in (1, 0.9)]
+    found = results(*cells, cell("x", RISING)).styled(figure={"colours": {"psrl": "#0072b2"}})
+    one, other, third = styled_roles(found.manifest)[1].values()
+    assert one.colour == other.colour != third.colour and one.dash != other.dash
+
+
+@pytest.mark.parametrize("is_log", [False, True])
+def test_one_limit_leaves_the_other_to_the_data(is_log):
+    plot = two_agents().plot(y="online_regret", y_log=is_log, y_limits=[2, None], x_limits=[1, 3])
+    axes = drawn(plot).axes[0]
+    low, high = 10 ** np.array(axes.get_ylim()) if is_log else axes.get_ylim()
+    assert axes.get_xlim() == (1, 3) and low == pytest.approx(2) and 4 < high < 4.5
+    assert "curves are cut off at the limits of the y axis" in plot.notes
+
+
+def test_a_log_axis_keeps_whole_bands_and_says_what_it_lacks():
+    found = results(cell("a", [[5, -1, 4.0], [5.1, -1, 4.1]]))
+    plot = found.plot(y_log=True)
+    assert "points at or below 0 are left out of the log axis" in plot.notes
+    assert plot.data["line"].nunique() == 2
+    assert plot.data["low"].min() == found.plot().data["low"].iloc[-1] < 4
+
+
+def test_a_caption_takes_the_notes_and_states_the_smoothing():
+    said = "each point is a mean over 2 episodes"
+    assert any(said in each for each in words(drawn(two_agents().plot(window=2))))
+    found = two_agents(plot=True).styled(figure={"window": 2, "caption": "Mine", "width": 3})
+    assert not any(said in each for each in words(drawn(found.plot())))
+    resweep.save(found, "out")
+    text = Path("out/curves.tex").read_text()
+    assert text.startswith(r"\begin{figure}[") and "Mine. " in text and said.capitalize() in text
+
+
+def test_another_quantity_does_not_inherit_an_axis():
+    figure = two_agents().styled(figure={"y_label": "Return", "y_log": True, "width": 3})
+    other = figure.manifest.settings.figure.changed({"y": "online_regret"})
+    assert (other.y_label, other.y_log, other.width) == (None, False, 3)
+
+
+def _in_pages(plot):
+    with PdfPages("a.pdf") as pages:
+        pages.savefig(plot.draw())
+
+
+@pytest.mark.parametrize(
+    "route",
+    [
+        lambda found: found.plot().save("a.pdf", verbose=False),
+        lambda found: (found.plot() + p9.theme_minimal()).save("a.pdf", verbose=False),
+        lambda found: found.plot_ranking().draw().savefig("a.pdf"),
+        lambda found: found.plot_breakdown().savefig("a.pdf"),
+        lambda found: (found.plot() | found.plot(y="area")).save("a.pdf"),
+        lambda found: _in_pages(found.plot()),
+    ],
+)
+def test_no_type_3_font_by_any_route(route):
+    with matplotlib.rc_context({"pdf.fonttype": 3}):
+        route(two_agents())
+    pdf = Path("a.pdf").read_bytes()
+    assert b"/FontFile2" in pdf and b"/Type3" not in pdf
+
+
+def test_many_agents_leave_the_best_in_colour():
+    found = results(*(with_losses(f"a{n}", [60 - n, 62 - n]) for n in range(20)))
+    series = list(found.plot().data["series"].cat.categories)
+    assert series == [*(f"a{n}" for n in range(19, 11, -1)), "the other agents"]
+
+
+@pytest.mark.parametrize(
+    ("override", "message"),
+    [
+        ("figure.colours.dyna_q=bleu", "bleu is no colour"),
+        ("figure.colours.dyna_q=null", "in quotes"),
+        ("figure.lines.dyna_q=wavy", "figure.lines"),
+        ("figure.y_limits=[2,1]", r"give \[lowest, highest\]"),
+        ("figure={y_log:true,y_limits:[0,1]}", "must be above 0"),
+        ("figure.only.agent=psrl", "no cell has agent=psrl"),
+        ("figures.more.widht=3", "figures.more.widht. Did you mean width?"),
+        ("figures.more.y=regrett", "Did you mean regret?"),
+        ("figures.ranking.y=regret", "cannot be called ranking"),
+        ("table.measures=[regrett]", "Did you mean regret?"),
+    ],
+)
+def test_slips_are_refused_before_any_work(override, message):
+    with pytest.raises(UserError, match=message):
+        api.plan(*TINY, override)
+
+
+def test_a_measure_that_is_taken_on_request():
+    found = two_agents()
+    assert "backups_to_solve" not in found.summary
+    assert "backups to solve" in resweep.table(found, measures=["backups"])
+
+
+def test_a_figure_with_no_room_is_refused():
+    with pytest.raises(UserError, match="no room for 2 panel"):
+        two_agents().plot(width=1.5, height=1, font_size=12)
+
+
+def rivals(**given):
+    noise = np.array([0, 9, 3, 7, 1, 5, 8, 2])
+    close = noise + np.resize([-2, 3], 8)
+    losses = {"best": 10 + noise, "tied": 10 + close, "paired": 11 + noise + noise % 2 / 9}
+    return results(*(with_losses(name, own) for name, own in losses.items()), **given)
+
+
+@pytest.mark.parametrize("measure", ["scaled_regret", "final_performance"])
+def test_bold_marks_the_best_and_its_ties(measure):
+    """`paired` lies well inside the best one's interval, but is behind it in every run."""
+    text = resweep.table(rivals(), measures=[measure])
+    assert re.findall(r"(?m)^(\w+) & \\textbf", text) == ["best", "tied"]
+
+
+def test_every_table_has_bold():
+    found = rivals()
+    for kind in "summary", "ranking", "breakdown":
+        heads = (
+            line
+            for line in resweep.table(found, kind, "markdown").splitlines()
+            if "**0.14" in line or "**14." in line
+        )
+        assert [re.search("best|tied|paired", line)[0] for line in heads] == ["best", "tied"]
+
+
+def test_a_tables_numbers():
+    text = resweep.table(results(with_losses("a", [10, 20, 30])), measures=["regret"])
+    assert r"a & 20.0 $\pm$ 24.8 \\" in text and "textbf" not in text
+    once = results(with_losses("a", [10]), with_losses("b", [10]), with_losses("c", [11]))
+    text = resweep.table(once, style="markdown", measures=["regret"], decimals=2)
+    assert text.count("**10.00**") == 2 and "| 11.00 " in text
+
+
+@pytest.fixture
+def pdflatex():
+    if not shutil.which("pdflatex") and not os.environ.get("CI"):
+        pytest.skip("needs pdflatex on the PATH")
+
+    def compile_(file):
+        command = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", file]
+        done = subprocess.run(command, capture_output=True, text=True, errors="replace")
+        assert done.returncode == 0 and "Overfull" not in done.stdout, done.stdout[-2000:]
+
+    return compile_
+
+
+def test_users_text_compiles(pdflatex):
+    cells = [
+        cell(agent, np.array(RISING) - 20 * n, case=f"{HOSTILE}{case}")
+        for case in range(5)
+        for n, agent in enumerate((HOSTILE, "*b"))
+    ]
+    found = results(*cells, stats={"by": ["case"]}, plot=True, names={"regret": HOSTILE})
+    resweep.save(
+        found.styled(figure={"caption": HOSTILE, "width": 3, "only": {"case": HOSTILE + "0"}}),
+        "out",
+    )
+    tables = [
+        resweep.table(found, kind, caption=HOSTILE) for kind in ("summary", "ranking", "breakdown")
+    ]
+    tables.append(resweep.table(found, measures=["regret", "area"], caption=HOSTILE))
+    assert tables[-1].count(r"\toprule") > 1 and "$-$" in tables[-1]
+    start = (EXAMPLES / "paper.tex").read_text().partition(r"\graphicspath")[0]
+    body = [start, r"\graphicspath{{out/}}\begin{document}\input{out/curves}", *tables]
+    Path("a.tex").write_text("\n".join([*body, r"x\end{document}"]), encoding="utf-8")
+    pdflatex("a.tex")
+
+
+def test_the_example_makes_a_paper(cli, pdflatex):
+    cli(EXAMPLES / "paper.yaml", "runs=3", "workers=1")
+    pdflatex(EXAMPLES / "paper.tex")
+    assert Path("outputs/paper/curves.tex").read_text().startswith(r"\begin{figure*}")
+    shutil.rmtree("outputs/cache")
+    cli("report", "outputs/paper", "figures.greedy.width=3", "names.psrl=Ours")
+    assert b"/MediaBox [ 0 0 216 " in Path("outputs/paper/greedy.pdf").read_bytes()
+    assert "\nOurs & " in Path("outputs/paper/table.tex").read_text()
+    assert "does not take runs" in cli("report", "outputs/paper", "runs=9", status=2).stderr

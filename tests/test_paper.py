@@ -180,7 +180,7 @@ def test_slips_are_refused_before_any_work(override, message):
 
 
 def test_a_measure_that_is_taken_on_request():
-    found = two_agents()
+    found = results(cell("a", [[0, 1]], optimal=1))
     assert "backups_to_solve" not in found.summary
     assert "backups to solve" in resweep.table(found, measures=["backups"])
 

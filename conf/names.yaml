@@ -26,4 +26,4 @@ random_mdp: Random MDP
 riverswim: RiverSwim
 
 change=none: no change
-loca_phases: LoCA phases
+change=loca_phases: LoCA phases

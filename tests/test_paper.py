@@ -19,6 +19,7 @@ from matplotlib.text import Text
 
 import resweep
 from resweep import UserError, api
+from resweep.analysis.names import Names
 from resweep.analysis.pictures.styles import styled_roles
 
 HOSTILE = '[*\\end{x} $a^b_c$ 5% #1 & ~{ <|> -- "ε" λ Δ é ą 中 \\\\'
@@ -68,6 +69,13 @@ def test_names_in_place_of_keys():
     names = {"psrl": "$x$", "my_world": "Mine", "env.reward_noise=0.5": "", "return": "Value"}
     own = words(drawn(two_agents(names=names).plot(x_label="Time")))
     assert {r"\$x\$", "Mine", "RiverSwim", "Value", "Time"} < own
+
+
+def test_a_built_ins_name_is_for_that_built_in_alone():
+    names = Names({})
+    assert names.value("env", "cycle") == "Mail (cycle)"
+    assert names.value("change.order", "cycle") == names.value("case", "cycle") == "cycle"
+    assert names.option("agent.inner", "psrl") == "inner = PSRL"
 
 
 def test_names_with_dots_on_the_command_line():

@@ -28,7 +28,7 @@ class Names:
         return self._given.get(key, otherwise)
 
     def word(self, key: str) -> str:
-        return self._known.get(key, key.replace("_", " ") if self._in_prose else key)
+        return self.own(key, key.replace("_", " ") if self._in_prose else key)
 
     def key(self, key: str) -> str:
         """Of a config, such as agent.planning_steps."""
@@ -38,9 +38,11 @@ class Names:
     def value(self, key: str, value: Any) -> str:
         """A user's agent keeps its underscores, as it is known by that spelling."""
         text = str(value)
-        if key == "agent":
+        if key in ("agent", "agent.inner") and not text.startswith("{"):
             return self._known.get(text, text)
-        if key in ("env", "change", "case"):
+        if key == "env":
+            return self._known.get(text, self.word(text))
+        if key in ("change", "case"):
             return self.own(text, self._known.get(f"{key}={text}", self.word(text)))
         if not self._in_prose:
             return self.own(text, text)
@@ -87,11 +89,8 @@ class Names:
     def world(self, name: str) -> str:
         """From `world 1: swap_actions actions=[0, 1]`, or just `world 1`."""
         number, _, changes = name.partition(": ")
-        words = re.sub(r"[a-z]\w+", lambda found: self._word_in_text(found[0]), changes)
+        words = re.sub(r"[a-z]\w+", lambda found: self.word(found[0]), changes)
         return self.own(number, ": ".join(filter(None, [number, words.replace("=", " = ")])))
-
-    def _word_in_text(self, word: str) -> str:
-        return self.own(word, word.replace("_", " "))
 
     def _parts(self, cell: CellEntry, without: Sequence[str]) -> list[str]:
         change = self.value("change", cell.labels["change"])

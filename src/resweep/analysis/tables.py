@@ -136,7 +136,8 @@ def leaders_table(results: Results, most: int) -> pl.DataFrame:
         if row["ratio"] is not None:
             own[f"{row['ranking']} ratio to the next"] = with_interval(row, "ratio")
     table = pl.DataFrame(list(rows.values()), infer_schema_length=None)
-    return table if best["by"].count() else table.drop("within it", strict=False)
+    unused = {"within it": not best["by"].count(), "part": best["part"].n_unique() == 1}
+    return table.drop((name for name, is_unused in unused.items() if is_unused), strict=False)
 
 
 def render(table: pl.DataFrame, style: str = "text", bold: Collection[tuple[int, int]] = ()) -> str:

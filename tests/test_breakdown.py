@@ -61,13 +61,13 @@ def test_a_ratios_interval_is_paired():
     assert low < 0.4 and high > 0.6
 
 
-def test_a_ratios_interval_holds_the_truth():
+def test_a_ratios_interval_holds_the_truth_among_equal_rivals():
     rng, held = np.random.default_rng(0), 0
     for _ in range(60):
         hardness = rng.uniform(0.2, 1.8, 20)
         cells = [
             with_losses(name, size * hardness * rng.uniform(0.5, 1.5, 20))
-            for name, size in (("a", 8), ("b", 20), ("c", 22))
+            for name, size in zip("abcde", (8, 20, 20, 20, 20), strict=True)
         ]
         low, high = rows(results(*cells), "ratio_low", "ratio_high")[0]
         held += low < 0.4 < high

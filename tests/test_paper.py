@@ -190,7 +190,7 @@ def test_slips_are_refused_before_any_work(override, message):
 def test_a_measure_that_is_taken_on_request():
     found = results(cell("a", [[0, 1]], optimal=1))
     assert "backups_to_solve" not in found.summary
-    assert "backups to solve" in resweep.table(found, measures=["backups"])
+    assert "a & 1.00 " in resweep.table(found, measures=["backups"])
 
 
 def test_a_figure_with_no_room_is_refused():

@@ -81,7 +81,8 @@ def _tables(ranking: Ranking, slices: Sequence[Slice]) -> Iterator[pl.DataFrame]
 def _standings(losses: Losses, settings: Sequence[str]) -> pl.DataFrame:
     """All competitors are resampled together, so their runs stay paired.
 
-    The best rival is chosen afresh in each resample, so a ratio's interval covers that choice too.
+    A ratio's interval spans two: with the rival that was best, and with the best of each resample.
+    Where several rivals are close, either alone would miss the truth too often.
     """
     grouped = losses.grouped(settings)
     terms = [list(weighted(groups)) for groups in grouped.values()]
@@ -93,25 +94,30 @@ def _standings(losses: Losses, settings: Sequence[str]) -> pl.DataFrame:
         ]
     )
 
+    means = shares.sum(axis=-1).round(DIGITS)
+    rivals = _rivals(means)
+
     def means_and_ratios(sums: Floats) -> Floats:
         loss = sums.round(DIGITS)
-        ours, theirs = losses.sign * loss, losses.sign * np.take_along_axis(loss, _rivals(loss), 0)
-        ratio = np.divide(ours, theirs, out=np.full_like(ours, _UNBOUNDED), where=theirs > 0)
-        return np.stack([ours, ratio])
+        ours = losses.sign * loss
+        theirs = np.stack([ours[rivals], np.take_along_axis(ours, _rivals(loss), 0)])
+        ratios = np.divide(ours, theirs, out=np.full_like(theirs, _UNBOUNDED), where=theirs > 0)
+        return np.stack([ours, *ratios])
 
-    mean, ratio = means_and_ratios(shares.sum(axis=-1))
+    mean, ratio, _ = means_and_ratios(means)
     low, high = resample_sums(means_and_ratios, shares, lineup.strata, lineup.fewest)
+    least, most = low[1:].min(axis=0), high[1:].max(axis=0)
     names, has_rivals = pl.Series(list(grouped)), len(grouped) > 1
     is_known = has_rivals & (ratio < _UNBOUNDED)
-    is_bounded = is_known & (high[1] < _UNBOUNDED**0.5)
+    is_bounded = is_known & (most < _UNBOUNDED**0.5)
     columns = {
         "competitor": names,
         "rank": pl.Series(losses.sign * mean).rank("min"),
         **{"mean": mean + 0.0, "mean_low": low[0], "mean_high": high[0]},
-        "best_other": names[_rivals(losses.sign * mean)] if has_rivals else None,
+        "best_other": names[rivals] if has_rivals else None,
         "ratio": np.where(is_known, ratio, np.nan),
-        "ratio_low": np.where(is_bounded, low[1], np.nan),
-        "ratio_high": np.where(is_bounded, high[1], np.nan),
+        "ratio_low": np.where(is_bounded, least, np.nan),
+        "ratio_high": np.where(is_bounded, most, np.nan),
         "groups": len(next(iter(grouped.values()))),
         "n_runs": [min(len(sample.runs) for _, sample in own) for own in terms],
     }

@@ -85,7 +85,7 @@ def figure(name: str, width: float, words: str) -> str:
 def table(grids: Sequence[Grid], words: str, label: str) -> str:
     """A float. It spans both columns if it must, and shrinks only if that is not enough."""
     width = max(grid.width for grid in grids)
-    parts = [tabular(grid) for grid in grids]
+    parts = [tabular(grid, breaks_heads=True) for grid in grids]
     if width > PAGE:
         fit = r"\ifdim\width>\linewidth\linewidth\else\width\fi"
         parts = [f"\\resizebox{{{fit}}}{{!}}{{%\n{part}}}" for part in parts]
@@ -97,7 +97,7 @@ def stacked(tabulars: Iterable[str]) -> str:
     return "\n\\par\\medskip\n".join(tabulars)
 
 
-def tabular(grid: Grid) -> str:
+def tabular(grid: Grid, *, breaks_heads: bool = False) -> str:
     def line(cells: Iterable[str]) -> str:
         text = " & ".join(cells) + r" \\"
         return "{}" * text.startswith(("[", "*")) + text  # else it would belong to the line break
@@ -108,6 +108,8 @@ def tabular(grid: Grid) -> str:
         return rf"\textbf{{{escaped(text)}}}" if (row, column) in grid.bold else escaped(text)
 
     def head(place: int, text: str) -> str:
+        if not breaks_heads:
+            return escaped(text)
         lines = [escaped(each) for each in _lines(text, [row[place] for row in grid.rows])]
         side = "l" if place < grid.labels else "r"
         joined = r"\\{}".join(lines)

@@ -42,6 +42,8 @@ stats:
   baseline: fresh_start
   threshold: 0.95
   rank_by: greedy
+  parts: {}
+  by: []
 
 figure:
   title: null
@@ -62,10 +64,15 @@ figure:
     prioritized_sweeping: 6
     auto_transfer: 7
 
+figures: {}
+table: {}
+names: {}
+
 measures: {}
 claims: []
 cases: {}
 agent_settings: {}
+tuned_for: {}
 
 tune:
   seed: 1000

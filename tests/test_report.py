@@ -8,10 +8,12 @@ from pathlib import Path
 import polars as pl
 import pytest
 from helpers import TINY, write
+from made_up import results, with_losses
 from playwright.sync_api import sync_playwright
 
 import resweep
 from resweep import UserError
+from resweep.analysis.latex import Grid, tabular
 from resweep.analysis.tables import render
 
 HOSTILE = "=1+1 <img src=x onerror=alert(1)> $\\frac{$ & |"
@@ -74,7 +76,7 @@ def test_a_timeline_and_rankings_that_disagree(run, visit):
     ("env", "titles"),
     [
         ("dyna_maze", ["a", "b"]),
-        ("cliff", ["a: dyna_maze, none", "b: cliff, none"]),
+        ("cliff", ["a: Dyna maze", "b: Cliff"]),
     ],
 )
 def test_cases_that_share_all_else_are_titled_by_name(run, env, titles):
@@ -109,7 +111,7 @@ def test_users_text_stays_text(run, visit):
 def test_tables_escape_their_cells():
     table = pl.DataFrame({"a_b": ["[x|<y> 5% & $"]})
     assert r"[x\|\<y\> 5% \& \$" in render(table, "markdown")
-    latex = render(table, "latex")
+    latex = tabular(Grid(table.columns, table.rows(), ()))
     assert r"a\_b" in latex and r"{}[x" in latex and r"5\% \& \$" in latex
 
 
@@ -140,3 +142,25 @@ def test_a_folder_that_cannot_be_read(run, file, spoil, message):
     Path("out", file).write_bytes(spoil(Path("out", file).read_bytes()))
     with pytest.raises(UserError, match=message):
         resweep.load("out")
+
+
+def test_a_breakdown_and_picking_out_a_line(visit):
+    cells = [
+        with_losses(agent, [loss, loss + 2], case=case, change=change)
+        for case in (HOSTILE, "b")
+        for change in ("none", "drift")
+        for agent, loss in (("good", 9), ("bad", 39))
+    ]
+    stats = {"parts": {"first": ["=*"]}, "by": ["case", "change"]}
+    resweep.save(results(*cells, stats=stats, plot=True), "out")
+    page = visit("out")
+    first = page.locator(".part .heat").first
+    assert first.locator("thead th").all_inner_texts() == ["by case", "mean", "ratio", HOSTILE]
+    assert first.locator("td").all_inner_texts()[1].startswith("0.25\n[")
+    assert Path("out/breakdown_first.pdf").exists() and page.locator("img").count() == 0
+    page.click(".legend >> text=bad")
+    opacities = page.locator(".chart").first.locator(".curve")
+    assert opacities.evaluate_all("all => all.map(e => getComputedStyle(e).opacity)") == [
+        "0.12",
+        "1",
+    ]

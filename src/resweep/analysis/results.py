@@ -6,25 +6,41 @@ from functools import cached_property, partial
 from typing import Any
 
 import polars as pl
-lazy from plotnine import ggplot
+lazy from matplotlib.figure import Figure as Drawing
 
 from resweep.analysis import labels
 from resweep.analysis.batches import Batches
+from resweep.analysis.measures.breakdown import break_down, slices_of
 from resweep.analysis.measures.claims import Phase, judge_claims
+from resweep.analysis.measures.conduct import (
+    ALARM_COLUMNS,
+    COSTS,
+    CPU,
+    PER_STEP,
+    alarm_totals,
+    conduct,
+)
 from resweep.analysis.measures.curves import curves_of
 from resweep.analysis.measures.losses import label_of, losses_of, measure_to_rank_by
 from resweep.analysis.measures.rankings import Ranking, pair_by_pair, side_by_side
 from resweep.analysis.measures.scores import pooled, score_runs, stand_ins_for_worst
 from resweep.analysis.measures.summary import summarise, summarise_whole
-from resweep.analysis.pictures.panels import Panels, make_panels
+from resweep.analysis.pictures.panels import NothingToDrawError, Panels, make_panels, quantity_of
+from resweep.analysis.pictures.styles import PALETTE
+from resweep.errors import UserError
 from resweep.experiment.cell import name_of
 from resweep.experiment.manifest import Manifest
-from resweep.experiment.matching import check_name
+from resweep.experiment.matching import check_name, check_presentation
 from resweep.experiment.measures import RANKINGS
 from resweep.experiment.own_measures import Expressions, Measures, measures_of
-from resweep.experiment.rows import Frames
-from resweep.experiment.settings import Figure
-lazy from resweep.analysis.pictures.plots import plot_curves, plot_measure, titled
+from resweep.experiment.quantities import ranking_behind
+from resweep.experiment.rows import Costs, Frames
+from resweep.experiment.settings import PRESENTATION, WHOLE, Settings
+lazy from resweep.analysis.pictures.frames import Plot
+lazy from resweep.analysis.pictures.heat import draw_breakdown
+lazy from resweep.analysis.pictures.look import Look
+lazy from resweep.analysis.pictures.means import plot_measure, plot_ranking
+lazy from resweep.analysis.pictures.plots import plot_curves
 
 
 @dataclass(frozen=True, repr=False)
@@ -38,6 +54,7 @@ class Results:
     cell_events: Batches
     held: Expressions = field(default_factory=dict, kw_only=True)
     """Users' measures from Python. After a folder is read, the notes have their values instead."""
+    cell_costs: Costs = field(default_factory=dict, kw_only=True)
 
     def __repr__(self) -> str:
         return f"<Results of {len(self.manifest.cells)} cells, {self.rows.n_rows:,} rows>"
@@ -70,7 +87,26 @@ class Results:
     @cached_property
     def ranking(self) -> pl.DataFrame:
         """The competitors across all settings, best first: ranking.csv."""
-        return side_by_side(self.rankings)
+        alarms = self.conduct(self.rankings[0]).select("competitor", *ALARM_COLUMNS)
+        table = side_by_side(self.rankings)
+        return table.join(alarms, on="competitor", how="left", maintain_order="left")
+
+    @property
+    def standings(self) -> pl.DataFrame:
+        """The ranking, with each competitor's CPU time. Unlike the rest, that never repeats."""
+        cpu = self.conduct(self.rankings[0]).select("competitor", CPU)
+        return self.ranking.join(cpu, on="competitor", how="left", maintain_order="left")
+
+    @property
+    def costs(self) -> pl.DataFrame:
+        """A row for each cell, with the CPU time of its training: costs.csv."""
+        return self.labelled(self._costs.with_columns(PER_STEP))
+
+    @cached_property
+    def breakdown(self) -> pl.DataFrame:
+        """The rankings in each of `stats.parts`, and by each of `stats.by`: breakdown.csv."""
+        slices = slices_of(self.manifest.cells, self.manifest.settings.stats)
+        return break_down(self.rankings, list(slices))
 
     @cached_property
     def comparisons(self) -> pl.DataFrame:
@@ -93,27 +129,62 @@ class Results:
         """What went wrong in each cell that has no rows."""
         return {name_of(cell.labels): cell.failure for cell in self.manifest.cells if cell.failure}
 
-    def plot(self, **figure: Any) -> ggplot:
+    def styled(self, **settings: Any) -> Results:
+        """The same results, with these keys of `figure`, `figures`, `table` or `names` replaced."""
+        own = self.manifest.settings
+        for key, value in settings.items():
+            check_name("styled", key, set(PRESENTATION), "setting")
+            if not isinstance(value, dict):
+                raise UserError(f"{key} takes a mapping, not {type(value).__name__}.")
+        values = own.model_dump(exclude={"measures"})
+        values |= {key: values[key] | value for key, value in settings.items()}
+        values["figure"] = own.figure.changed(settings.get("figure", {}))
+        styled = Settings.parse(values, "")
+        check_presentation(styled, self.manifest.entries, known=own)
+        return self.under(styled)
+
+    def under(self, settings: Settings) -> Results:
+        """The same results, presented as these settings say. They share what is worked out."""
+        update = {key: getattr(settings, key) for key in PRESENTATION}
+        own = self.manifest.settings.model_copy(update=update)
+        other = replace(self, manifest=self.manifest.model_copy(update={"settings": own}))
+        if other.measures.keys() == self.measures.keys():  # some are taken only if they are named
+            vars(other).update(vars(self) | vars(other))
+        return other
+
+    def plot(self, *, names: dict[str, str] | None = None, **figure: Any) -> Plot:
         """The figure of curves.png, to show, extend or save. Keywords replace `figure`'s keys."""
-        if figure:
-            settings = self.manifest.settings.model_copy(update={"figure": self.figure(**figure)})
-            manifest = self.manifest.model_copy(update={"settings": settings})
-            return replace(self, manifest=manifest).plot()
-        cells, own = self.manifest.cells, self.manifest.settings.figure
+        if figure or names:
+            return self.styled(figure=figure, names=names or {}).plot()
+        cells, own, look = self.manifest.cells, self.manifest.settings.figure, Look(self.manifest)
         curves = {"auto", *curves_of(cells)}
         check_name("figure.y", own.y, {*curves, *self.measures})
         if own.y in curves:
-            return titled(plot_curves(self.panels()), own)
+            panels, behind = self.panels(), ranking_behind(quantity_of(own, cells))
+            is_crowded = len(panels.styles) > len(PALETTE)
+            rankings = sorted(self.rankings, key=lambda r: r.name != behind) if is_crowded else []
+            ranked = [name for each in rankings for name in each.table["competitor"]]
+            return plot_curves(panels, look, ranked)
         runs = (pooled(each, cells, self.measures) for each in self.cell_scores)
         values = (each.select("cell", value=own.y) for each in runs)
-        return titled(plot_measure(values, self.measures[own.y], self.manifest), own)
+        return plot_measure(values, self.measures[own.y], look)
 
-    def figure(self, **changed: Any) -> Figure:
-        return Figure.parse(self.manifest.settings.figure.model_dump() | changed, "figure")
+    def plot_ranking(self) -> Plot:
+        """The figure of ranking.png."""
+        rankings = [each for each in self.rankings if each.losses.shared]
+        if not rankings:
+            raise NothingToDrawError("there is no ranking: no setting has a score for every agent.")
+        return plot_ranking(rankings, Look(self.manifest))
+
+    def plot_breakdown(self, part: str = WHOLE) -> Drawing:
+        """The rankings in one of `stats.parts`, by each of `stats.by`, as a Matplotlib figure."""
+        check_name("plot_breakdown", part, {WHOLE, *self.manifest.settings.stats.parts}, "part")
+        return draw_breakdown(self.breakdown.filter(part=part), self.rankings, Look(self.manifest))
 
     def panels(self, **figure: Any) -> Panels:
-        options = self.figure(**figure)
-        if (key := options.model_dump_json()) not in self._panels:
+        settings = self.manifest.settings
+        options = settings.figure.changed(figure)
+        if (key := repr((options, settings.names))) not in self._panels:
             self._panels[key] = make_panels(self._batches(), self.manifest, options)
         return self._panels[key]
 
@@ -135,6 +206,13 @@ class Results:
             for name in dict.fromkeys([first, *RANKINGS.values()])
         ]
         return [every[0], *(each for each in every[1:] if each.losses.samples)]
+
+    def conduct(self, ranking: Ranking) -> pl.DataFrame:
+        """Each competitor's CPU time and alarms, in the cells that a ranking reads."""
+        losses = ranking.losses
+        serving = pl.Series([cell.serves(losses.measure) for cell in self.manifest.cells])
+        counted = self.roles.filter(serving, pl.col("ranked_setting").is_in(losses.shared))
+        return conduct(counted, self._alarm_totals, self._costs)
 
     @cached_property
     def roles(self) -> pl.DataFrame:
@@ -178,6 +256,16 @@ class Results:
     @cached_property
     def _labels(self) -> pl.DataFrame:
         return labels.label_frame([cell.labels for cell in self.manifest.cells])
+
+    @cached_property
+    def _alarm_totals(self) -> pl.DataFrame:
+        return alarm_totals(self.cell_scores, self.manifest.cells)
+
+    @cached_property
+    def _costs(self) -> pl.DataFrame:
+        numbers = range(len(self.manifest.cells))
+        rows = [(number, *self.cell_costs.get(number, (None, None))) for number in numbers]
+        return pl.DataFrame(rows, COSTS, orient="row")
 
     @cached_property
     def _panels(self) -> dict[str, Panels]:

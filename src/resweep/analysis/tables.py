@@ -1,8 +1,7 @@
-"""Tables for the terminal, for papers and for spreadsheets. Users' text stays text in each."""
+"""Tables for the terminal, for Markdown and for spreadsheets. Users' text stays text in each."""
 
 import re
-from collections.abc import Sequence
-from functools import partial
+from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +10,7 @@ import polars.selectors as cs
 from tabulate import tabulate
 
 from resweep.analysis.labels import change_name
+from resweep.analysis.measures.conduct import ALARM_COLUMNS, CPU
 from resweep.analysis.results import Results
 from resweep.experiment.measures import is_goal
 
@@ -19,6 +19,11 @@ SHOWN = (
     *("training_reward", "online_regret"),
 )
 OCCASIONAL = ("detection_delay", "missed_changes", "false_alarms", "alarms", "retention")
+CONDUCT = {
+    CPU: "CPU us/step",
+    **dict(zip(ALARM_COLUMNS, ("alarms", "false", "detected", "delay"), strict=True)),
+}
+"""The headings of what stands beside a rank."""
 MOST_PHASES = 4
 """With more, tables have one row for all the scored phases of a cell."""
 
@@ -63,6 +68,13 @@ def further_measures(results: Results) -> list[str]:
 
 def summary_table(results: Results, measures: Sequence[str] | None = None) -> pl.DataFrame:
     """Measures as text, each with its interval. Rows and columns that have none are left out."""
+    return summary_with_text(results, measures)[1]
+
+
+def summary_with_text(
+    results: Results, measures: Sequence[str] | None = None
+) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The rows of the summary that `summary_table` shows, and that table."""
     summary = shown_summary(results)
     wanted = (*SHOWN, *further_measures(results)) if measures is None else measures
     names = [name for name in wanted if summary[name].count()]
@@ -72,7 +84,7 @@ def summary_table(results: Results, measures: Sequence[str] | None = None) -> pl
     changes = [change_name(results.manifest.cells[number]) for number in summary["cell"]]
     labelled = results.labelled(summary.select("cell", *phases, *runs))
     rows = summary.to_dicts()
-    return labelled.with_columns(
+    return summary, labelled.with_columns(
         pl.Series("change", changes, pl.String),
         *(pl.Series(name, [with_interval(row, name) for row in rows]) for name in names),
     )
@@ -94,25 +106,51 @@ def ranking_table(results: Results) -> pl.DataFrame:
         columns["runs (not all paired)"] = first.table["n_runs"]
     if len(first.losses.shared) < len(first.losses.groups):
         columns["settings left out"] = first.table["settings_left_out"]
+    conduct = names.to_frame().join(
+        results.conduct(first), on="competitor", how="left", maintain_order="left"
+    )
+    columns |= {head: conduct[name] for name, head in CONDUCT.items() if conduct[name].count()}
     return pl.DataFrame({"agent": names} | columns)
 
 
-def render(table: pl.DataFrame, style: str = "text") -> str:
-    """As `text`, `markdown` or `latex`."""
-    cell = partial(_escaped, style=style)
-    form = {"text": "simple", "markdown": "github", "latex": "latex_booktabs"}[style]
-    rows = [[cell(value) for value in row] for row in table.iter_rows()]
-    text = tabulate(rows, [*map(cell, table.columns)], form, disable_numparse=True)
-    # After a line break LaTeX would read a leading [ or * as part of the break.
-    return re.sub(r"(?m)^ ([\[*])", r" {}\1", text) if style == "latex" else text
+def conduct_note(heads: Iterable[str]) -> list[str]:
+    """What a ranking's short headings mean, if it has those of alarms."""
+    words = (
+        "alarms: in a run; false: in a run with no change; detected: share of the sudden changes; "
+        "delay: in the schedule's unit."
+    )
+    return [words] * ("alarms" in heads)
 
 
-def render_note(note: str, style: str) -> str:
-    """A sentence to go below a table."""
-    return ("% " if style == "latex" else "\n") + _escaped(note, style)
+def leaders_table(results: Results, most: int) -> pl.DataFrame:
+    """The breakdown in short: who leads each ranking in each slice or, if they are many, part."""
+    where = ["part", "by", "value"]
+    best = results.breakdown.unique(["ranking", *where], keep="first", maintain_order=True)
+    if best.n_unique(where) > most:
+        best = best.filter(pl.col("by").is_null())
+    rows: dict[tuple[str, ...], dict[str, str]] = {}
+    for row in best.to_dicts():
+        head = {"part": row["part"], "within it": f"{row['by']}={row['value']}" * bool(row["by"])}
+        own = rows.setdefault(tuple(head.values()), head)
+        own[f"best {row['ranking']}"] = f"{row['competitor']} {number(row['mean'])}"
+        if row["ratio"] is not None:
+            own[f"{row['ranking']} ratio to the next"] = with_interval(row, "ratio")
+    table = pl.DataFrame(list(rows.values()), infer_schema_length=None)
+    unused = {"within it": not best["by"].count(), "part": best["part"].n_unique() == 1}
+    return table.drop((name for name, is_unused in unused.items() if is_unused), strict=False)
 
 
-def _escaped(value: Any, style: str) -> str:
+def render(table: pl.DataFrame, style: str = "text", bold: Collection[tuple[int, int]] = ()) -> str:
+    """As `text` or `markdown`. `bold` has the row and the column of each cell to stress."""
+    rows = [[as_text(value, style) for value in row] for row in table.iter_rows()]
+    for row, column in bold:
+        rows[row][column] = f"**{rows[row][column]}**"
+    heads = [as_text(head, style) for head in table.columns]
+    form = {"text": "simple", "markdown": "github"}[style]
+    return tabulate(rows, heads, form, disable_numparse=True)
+
+
+def as_text(value: Any, style: str = "text") -> str:
     text = number(value) if isinstance(value, float | None) else str(value)
     text = re.sub(r"[\x00-\x1f\x7f]+", " ", text)
     if style == "markdown":  # an underscore inside a word is safe

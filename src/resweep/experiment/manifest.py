@@ -10,6 +10,7 @@ from resweep.engine.digest import digest
 from resweep.experiment.cell import Cell, Config, Labels
 from resweep.experiment.phases import DEFAULT_EVERY
 from resweep.experiment.plan import Plan, make_cells
+from resweep.experiment.quantities import TUNED_FOR, ranking_behind
 from resweep.experiment.settings import Settings
 from resweep.worlds.view import Scene
 
@@ -100,9 +101,17 @@ class CellEntry(BaseModel):
         trained = (number for number, phase in enumerate(self.phases) if number and phase.length)
         return sorted({*trained, *self.scored_phases})
 
+    def serves(self, quantity: str) -> bool:
+        """False if the agent has another cell, tuned for the ranking that this quantity is of."""
+        return self.labels.get(TUNED_FOR) in (None, ranking_behind(quantity))
+
     @property
     def raises_alarms(self) -> bool:
         return any(name.lower().startswith(ALARM) for name in self.event_names)
+
+    @property
+    def meets_a_change(self) -> bool:
+        return any(phase.change is not None and phase.length for phase in self.phases)
 
     @property
     def keeps_changing(self) -> bool:
@@ -122,6 +131,10 @@ class Manifest(BaseModel):
     cells: list[CellEntry]
     """In the order of their rows in curves.parquet."""
     scenes: dict[str, Scene]
+
+    @property
+    def entries(self) -> list[tuple[Labels, Config]]:
+        return [(cell.labels, cell.config) for cell in self.cells]
 
     @classmethod
     def of(cls, plan: Plan, failures: dict[str, str]) -> Manifest:
@@ -162,9 +175,9 @@ class Manifest(BaseModel):
         self, folders: list[str], settings: Settings | None = None, only: int | None = None
     ) -> Plan:
         """The same experiment again, or one of its cells."""
-        entries = self.cells if only is None else [self.cells[only]]
+        entries = self.entries if only is None else [self.entries[only]]
         code_folders = list(dict.fromkeys([*folders, *self.code_folders]))
-        cells = make_cells([(entry.labels, entry.config) for entry in entries], code_folders)
+        cells = make_cells(entries, code_folders)
         return Plan(cells, settings or self.settings, code_folders, self.command, self.name)
 
 

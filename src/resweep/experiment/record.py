@@ -8,7 +8,7 @@ from resweep.agents.base import Agent
 from resweep.engine.loop import ROW
 from resweep.engine.records import Records, record
 from resweep.errors import UserError
-from resweep.experiment.settings import QUANTITIES
+from resweep.experiment.quantities import QUANTITIES, TUNED_FOR
 
 NOTE = record(
     random_return="f8",  # these two are means over the checkpoints
@@ -30,6 +30,7 @@ _TAKEN = {
     *(*ROW.fields, *NOTE.fields),  # type: ignore[misc]
     *("env", "change", "agent", "case", "eval", "seed", "runs", "cell", "run", "phase", "t"),
     *QUANTITIES,
+    TUNED_FOR,
 }
 
 
@@ -39,6 +40,8 @@ class Runs(NamedTuple):
     records: Records
     changes: bytes
     events: bytes
+    cpu_seconds: bytes
+    """Of each run's training, as doubles. It alone differs when a run is computed again."""
 
 
 def record_type(

@@ -5,11 +5,12 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, ConfigDict, Field, WrapValidator, model_validator
 
+from resweep.errors import UserError
+from resweep.experiment.presentation import FILE_NAME, Figure, Table
+from resweep.experiment.quantities import Quantity, Text
 from resweep.options import Options
 from resweep.worlds.base import Places
 from resweep.worlds.timelines import LONGEST
-
-Text = str | int | float | bool
 
 
 class Schedule(Options):
@@ -53,12 +54,18 @@ class Protocol(Options):
     seed: int = Field(ge=0, le=2**63 - 1, description="With the run's number, it fixes every draw.")
 
 
-QUANTITIES = ("auto", "return", "share", "regret", "reward", "online_regret", "steps", "backups")
-_SPELLINGS = {name: name for name in (*QUANTITIES, "greedy", "online")} | {
-    "backups": "backups_to_solve"
-}
-Quantity = Annotated[str, AfterValidator(lambda name: _SPELLINGS.get(name.lower(), name))]
-"""One of those, a goal's share, a name that an agent logs, or a measure."""
+WHOLE = "all"
+"""The part of a breakdown that has every setting."""
+
+
+def _part_names(parts: dict[str, list[Text]]) -> dict[str, list[Text]]:
+    """They become names of files."""
+    for name in parts:
+        if not FILE_NAME.fullmatch(name) or name == WHOLE:
+            raise ValueError(
+                f"a part cannot be called {name}. Use small letters, digits and _, but not {WHOLE}"
+            )
+    return parts
 
 
 class Stats(Options):
@@ -67,6 +74,14 @@ class Stats(Options):
     rank_by: Quantity = Field(
         "greedy", description="What orders the ranking and `tune`: greedy, online or a measure."
     )
+    parts: Annotated[dict[str, list[Text]], AfterValidator(_part_names)] = Field(
+        {}, description="Named lists of cases, each ranked by itself; `*` matches any text."
+    )
+    by: list[str] = Field([], description="Keys to break each part down by, such as [case,change].")
+
+    @property
+    def breaks_down(self) -> bool:
+        return bool(self.parts or self.by)
 
 
 class InPython(str):
@@ -115,32 +130,6 @@ class OwnMeasure(Options):
     def _has_one_source(self) -> Self:
         if (self.expression is None) == (self.target is None):
             raise ValueError("a measure needs either `expression` or `_target_`")
-        return self
-
-
-class Figure(Options):
-    title: Text | None = Field(description="Shown above the figure and the report.")
-    y: Quantity = Field(
-        description=f"What to draw: {', '.join(QUANTITIES)}, a logged name or a measure."
-    )
-    x: str | None = Field(description="With a measure as y: the swept key along the x axis.")
-    since: int | None = Field(description="The first episode or step drawn; null chooses.")
-    worlds: Literal["none", "above", "only"] = Field(
-        description="Picture the first cell's phases above the curves, or each env and no curves."
-    )
-    colours: dict[str, int] = Field(description="Agents that keep one place in the palette.")
-    aligned: bool = Field(False, description="Draw against the time since a change, averaged.")
-    window: int | None = Field(
-        None, ge=1, le=LONGEST, description="Average over so many episodes or steps; null chooses."
-    )
-    also: list[Literal["online_regret", "aligned"]] | None = Field(
-        None, description="Further figures for the folder; null for those that say something."
-    )
-
-    @model_validator(mode="after")
-    def _can_align(self) -> Self:
-        if self.aligned and self.y == "reward":
-            raise ValueError("reward cannot be aligned on the changes; online_regret can")
         return self
 
 
@@ -196,6 +185,11 @@ class Tuning(Options):
     recheck: list[str] = Field(description="Experiments whose claims to test with the winners.")
 
 
+PRESENTATION = ("figure", "figures", "table", "names")
+"""The settings that change how results look, and no number."""
+_OUR_FILES = ("curves", "ranking", "sensitivity", "table")
+
+
 class Settings(Options):
     """What holds for a whole command."""
 
@@ -208,11 +202,34 @@ class Settings(Options):
     cache_dir: str = Field(min_length=1, description="Where finished runs are kept.")
     stats: Stats
     figure: Figure
+    figures: dict[str, dict[str, Any]] = Field(
+        {}, description="More figures, by the name of their files: changes to `figure`'s keys."
+    )
+    table: Table = Field(default_factory=lambda: Table.parse({}, "table"))
+    names: dict[str, Text] = Field(
+        {}, description="What figures and tables call agents, worlds, keys and measures."
+    )
     measures: dict[str, OwnMeasure] = Field({}, description="Your own, by name.")
     claims: list[Claim] = Field(description="Statements to test; they go to claims.csv.")
     cases: dict[str, dict[str, Any]] = Field(description="Named sets of overrides to sweep over.")
     agent_settings: dict[str, dict[str, Any]] = Field(description="Options for agents, by name.")
+    tuned_for: dict[str, dict[str, dict[str, Any]]] = Field(
+        {}, description="Under `greedy` and `online`: options for agents in that ranking alone."
+    )
     tune: Tuning
+
+    def named_figures(self) -> dict[str, Figure]:
+        """Those of `figures`, checked."""
+        for name in self.figures:
+            if not FILE_NAME.fullmatch(name) or name in _OUR_FILES or name.startswith("breakdown"):
+                raise UserError(
+                    f"figures: a figure cannot be called {name}. Use small letters, digits and _, "
+                    "and no name that the folder's own files have."
+                )
+        return {
+            name: self.figure.changed(keys, f"figures.{name}")
+            for name, keys in self.figures.items()
+        }
 
     @property
     def threads(self) -> int:

@@ -87,9 +87,11 @@ def losses_of(
         for (number,), own in by_run.partition_by("cell", as_dict=True).items():
             name, setting, _ = roles[number]
             settings_of[name][setting] = None
-            runs, values = names.sample(cells[number].seed, sign * own[column].to_numpy())
-            if (known := ~np.isnan(values)).any():
-                parts[setting][name].append(Sample(runs[known], values[known]))
+            if not cells[number].serves(measure):
+                continue
+            sample = names.sample(cells[number].seed, sign * own[column].to_numpy()).known()
+            if len(sample.runs):
+                parts[setting][name].append(sample)
     samples = {
         setting: {name: joined(each) for name, each in own.items()}
         for setting, own in parts.items()

@@ -18,6 +18,7 @@ MAX_STATES = 2_000_000
 MAX_ACTIONS = 256
 MAX_OUTCOMES = 40_000_000
 MAX_UNDISCOUNTED_HORIZON = 1_000_000
+MAX_REWARD = 1e30
 _ARRAYS = ("prob", "next", "reward", "terminal")
 
 Outcome = tuple[float, int, float, bool]
@@ -172,7 +173,7 @@ class World:
         faults = {
             "has probabilities that do not sum to 1": ~(abs(self.prob.sum(2) - 1) < 1e-6),
             "has a negative probability": (self.prob < 0).any(2),
-            "has a reward that is not a number under 1e30": ~(abs(self.reward) < 1e30).all(2),
+            "has a reward that is not a number under 1e30": ~(abs(self.reward) < MAX_REWARD).all(2),
             f"leads to a state outside 0 to {self.n_states - 1}": (
                 (self.next < 0) | (self.next >= self.n_states)
             ).any(2),
@@ -191,7 +192,7 @@ class World:
                 )
         if self.horizon < 1 or not 0 < self.discount <= 1:
             raise UserError("the horizon must be at least 1, and the discount in (0, 1].")
-        if not 0 <= self.reward_noise < 1e30:
+        if not 0 <= self.reward_noise < MAX_REWARD:
             raise UserError("the reward noise must be 0 or more, and under 1e30.")
         if self.discount > 0.999 and self.horizon > MAX_UNDISCOUNTED_HORIZON:
             raise UserError(

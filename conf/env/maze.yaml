@@ -3,6 +3,7 @@ _target_: resweep.worlds.maze.Maze
 map: null
 map_file: null
 moved_map: null
+legend: {}
 goals: {G: 1}
 pit_reward: -1
 pit_ends: true

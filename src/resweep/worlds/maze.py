@@ -1,17 +1,18 @@
 """Mazes drawn as text. Every cell is a state, walls too, so that walls can move."""
 
-from typing import cast
+from typing import Self, cast
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import Field, field_validator
+from pydantic import Field, field_validator, model_validator
 lazy from scipy.sparse import coo_array
 lazy from scipy.sparse.csgraph import dijkstra
 
 from resweep.engine.records import Flags
 from resweep.errors import UserError
 from resweep.worlds.base import Change, Env, Reward
-from resweep.worlds.maze_map import FREE, ONE_WAY, PIT, RESERVED, START, WALL, Grid, Map
+from resweep.worlds.legend import FREE, ONE_WAY, PIT, RESERVED, START, WALL, Legend, entries_of
+from resweep.worlds.maze_map import Grid, Map
 from resweep.worlds.view import View
 from resweep.worlds.world import World, check_size
 
@@ -25,6 +26,9 @@ class Maze(Env):
 
     map: str = Field(description="The maze, a row a line. `env.map_file` reads it from a file.")
     moved_map: str | None = Field(description="The map that `move_walls` switches to by default.")
+    legend: dict[str, str] = Field(
+        {}, description="What another tool's symbols mean in every map: {F: floor, H: pit}."
+    )
     goals: dict[str, Reward] = Field(min_length=1, description="What each goal symbol pays.")
     pit_reward: Reward = Field(description="What falling into a pit pays.")
     pit_ends: bool = Field(
@@ -58,9 +62,25 @@ class Maze(Env):
             raise ValueError("a maze needs its map, here as text or in the file env.map_file")
         return text
 
+    @field_validator("legend", mode="before")
+    @classmethod
+    def _entries(cls, legend: object) -> object:
+        return entries_of(legend)
+
+    @model_validator(mode="after")
+    def _means_our_symbols(self) -> Self:
+        legend = Legend(self.legend, self.goals)
+        for symbol, meaning in self.legend.items():
+            if meaning not in legend.ours:
+                raise UserError(
+                    f"env.legend: {symbol!r} cannot mean {meaning!r}. A meaning is "
+                    f"{legend.meanings}. Another goal needs its reward in env.goals."
+                )
+        return self
+
     def read(self, text: str, key: str) -> Grid:
         """The grid of a map, once it is known to be a maze that can be solved."""
-        drawn = Map(text, self.goals, key)
+        drawn = Map(text, Legend(self.legend, self.goals), key)
         check_size(drawn.grid.size * self.scale**2, 4, 1, f"{key} at env.scale={self.scale}")
         _check_routes(drawn, np.isin(drawn.grid, list(self.goals)).ravel())
         return drawn.grid
@@ -110,7 +130,8 @@ class MoveWalls(Change):
             raise UserError(
                 "this maze has no second map. Give one as change.map or change.map_file."
             )
-        old, new = Map(maze.map, maze.goals, "env.map").grid.shape, maze.read(text, key).shape
+        old = Map(maze.map, Legend(maze.legend, maze.goals), "env.map").grid.shape
+        new = maze.read(text, key).shape
         if old != new:
             raise UserError(
                 f"{key} is {new[0]} by {new[1]} cells, but env.map is {old[0]} by {old[1]}. "

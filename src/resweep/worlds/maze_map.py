@@ -1,103 +1,110 @@
 """Reading a maze's map from text."""
 
-from collections.abc import Collection
+import codecs
+import io
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from resweep.errors import UserError
+from resweep.worlds.legend import BLANK, FREE, PIT, START, WALL, Legend
+from resweep.worlds.map_layout import indent_of, lay_out
 from resweep.worlds.world import MAX_STATES
 
-WALL, FREE, START, PIT = "#", ".", "S", "P"
-ONE_WAY = "^>V<"
-"""North, east, south and west: the order of the actions."""
-RESERVED = WALL + FREE + START + PIT + ONE_WAY
+__all__ = ["FREE", "PIT", "START", "WALL", "Grid", "Map", "indent_of", "read_map"]
+
 MAX_BYTES = 8 * MAX_STATES
-UNCLEAR_SPACE = f"this space may be floor or only layout. Write {FREE} for floor, or remove it"
+_LONGEST_SYMBOL = 40
 
 Grid = NDArray[np.str_]
 
 
 class Map:
-    """A grid of symbols that remembers where in the text each one stood."""
+    """A grid of our symbols that remembers where in the text each one stood."""
 
-    def __init__(self, text: str, goals: Collection[str], key: str) -> None:
-        self.key = key
+    def __init__(self, text: str, legend: Legend, key: str) -> None:
+        self.key, self._legend = key, legend
         if len(text) > MAX_BYTES:
             raise UserError(f"{key} has {len(text):,} characters; the limit is {MAX_BYTES:,}.")
-        self._lines = text.removeprefix("\ufeff").splitlines()
-        filled = [number for number, line in enumerate(self._lines) if line.strip()]
-        if not filled:
+        self._layout = lay_out(text, legend)
+        rows = [row.cells for row in self._layout.rows]
+        if not rows:
             raise UserError(f"{key} is empty.")
-        self._first, self._spaces_count = filled[0], False
-        rows = self._rows(filled[-1], has_dots=FREE in text)
-        symbols = [*RESERVED, *goals]
-        known = {*symbols, *(symbol.lower() for symbol in symbols)}
+        symbols = set().union(*rows)
+        self._meanings = {each: legend.meaning(each, symbols) or "" for each in symbols}
+        self._check_labels(rows)
+        self._check_symbols(rows)
+        if self._layout.doubt:
+            raise self.error(*self._layout.doubt)
         for number, row in enumerate(rows):
-            if unknown := set(row) - known:
-                column = min(map(row.index, unknown))
-                fault = f"unknown symbol {row[column]!r}. Allowed: {' '.join(symbols)}"
-                raise self.error(number, column, UNCLEAR_SPACE if row[column] == " " else fault)
             if len(row) != len(rows[0]):
                 fault = f"this row has {len(row)} cells, but the first has {len(rows[0])}"
                 raise self.error(number, min(len(row), len(rows[0])), fault)
-        self.grid: Grid = np.array([row.upper() for row in rows]).view("U1").reshape(len(rows), -1)
-        if START not in self.grid:
-            raise UserError(f"{key} has no start: mark one with {START}.")
-        if not np.isin(self.grid, list(goals)).any():
-            raise UserError(f"{key} has no goal: mark one with {' or '.join(goals)}.")
-
-    def _rows(self, last: int, *, has_dots: bool) -> list[str]:
-        """Spaces around the rows are layout, unless it takes them to make the map a rectangle."""
-        lines, first = self._lines, self._first
-        if not has_dots:  # a whole row may be floor
-            floor = " " * len(lines[first])
-            while first > 0 and lines[first - 1] == floor:
-                first -= 1
-            while last + 1 < len(lines) and lines[last + 1] == floor:
-                last += 1
-        self._first, drawn = first, lines[first : last + 1]
-        bare = [line.strip() for line in drawn]
-        indents = [indent_of(line) for line in drawn]
-        shifted = [row for row, indent in enumerate(indents) if bare[row] and indent > min(indents)]
-        ragged = len(set(map(len, bare))) > 1 or any(" " in row for row in bare)
-        if any("\t" in line for line in drawn) or not (shifted or ragged):
-            return bare
-        if len(set(map(len, drawn))) == 1:
-            self._spaces_count = True
-            for column in _like_layout(drawn):
-                raise self.error(0, column, UNCLEAR_SPACE)
-            return [line.replace(" ", FREE) for line in drawn]
-        if shifted and not has_dots:
-            self._spaces_count = True
-            raise self.error(shifted[0], min(indents), UNCLEAR_SPACE)
-        return bare
+        ours = ["".join(map(self._meanings.__getitem__, row)) for row in rows]
+        self.grid: Grid = np.array(ours).view("U1").reshape(len(rows), -1)
+        for what, marks in ("start", [START]), ("goal", legend.goals):
+            if not set(marks) & set(self._meanings.values()):
+                raise UserError(
+                    f"{key} has no {what}: mark one with {' or '.join(marks)}, or say in "
+                    f"env.legend which symbol is the {what}."
+                )
 
     def error(self, row: int, column: int, fault: str) -> UserError:
-        indent = 0 if self._spaces_count else indent_of(self._lines[self._first + row])
-        place = f"line {self._first + row + 1}, column {indent + column + 1}"
-        return UserError(f"{self.key}, {place}: {fault}.")
+        line, _, skipped = self._layout.rows[row]
+        unit = "cell" if self._layout.separator else "column"
+        return UserError(f"{self.key}, line {line + 1}, {unit} {skipped + column + 1}: {fault}.")
+
+    def _check_symbols(self, rows: list[Sequence[str]]) -> None:
+        unknown = {symbol for symbol, meaning in self._meanings.items() if not meaning}
+        for number, row in enumerate(rows):
+            if unknown.isdisjoint(row):
+                continue
+            column = next(place for place, symbol in enumerate(row) if symbol in unknown)
+            shown = sorted(symbol[:_LONGEST_SYMBOL] for symbol in unknown)
+            advice = self._legend.to_write(shown, self._meanings)
+            if (mark := self._layout.separator) in (",", ";") and len(row[column]) > 1:
+                advice += f". Cells are parted at each {mark!r}, unless the legend names it"
+            fault = f"unknown symbol {row[column][:_LONGEST_SYMBOL]!r}. {advice}"
+            raise self.error(number, column, fault)
+
+    def _check_labels(self, rows: list[Sequence[str]]) -> None:
+        """Refuse a row or a column that counts up, beside what is a whole maze without it."""
+        if not self._layout.separator:
+            return
+        for what, edge, rest in (
+            ("row", rows[0], rows[1:]),
+            ("column", [row[0] for row in rows if row], (row[1:] for row in rows)),
+        ):
+            if _counts_up(edge):
+                meanings = {self._meanings[symbol] for row in rest for symbol in row}
+                if START in meanings and not meanings.isdisjoint(self._legend.goals):
+                    fault = (
+                        f"the first {what} counts up, as a table's labels do. Remove the labels "
+                        "(in pandas: header=False, index=False) or, if these are cells, write one "
+                        "of them with our own symbol"
+                    )
+                    raise self.error(0, 0, fault)
 
 
-def _like_layout(rows: list[str]) -> list[int]:
-    """Columns of spaces that could be a margin, or the gaps between symbols or between rows."""
-    width = len(rows[0])
-    empty = [n for n, cells in enumerate(zip(*rows, strict=True)) if set(cells) == {" "}]
-    if len(rows) == 1 or set(range(1, width, 2)) <= set(empty):
-        return empty
-    return [column for column in empty if column in (0, width - 1)]
-
-
-def indent_of(line: str) -> int:
-    return len(line) - len(line.lstrip())
+def _counts_up(cells: Sequence[str]) -> bool:
+    labels = list(cells[1:] if BLANK in cells[:1] else cells)
+    runs = ([str(first + n) for n in range(len(labels))] for first in (0, 1))
+    return len(cells) > 2 and labels in runs
 
 
 def read_map(file: str, key: str) -> str:
+    """A spreadsheet's "Unicode text" is UTF-16, and starts with a mark that says so."""
     try:
-        with Path(file).expanduser().open(encoding="utf-8-sig") as opened:
-            return opened.read(MAX_BYTES + 1)
+        with Path(file).expanduser().open("rb") as opened:
+            is_wide = opened.peek(2).startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+            with io.TextIOWrapper(opened, "utf-16" if is_wide else "utf-8-sig") as decoded:
+                text = decoded.read(MAX_BYTES + 1)
     except OSError as error:
         raise UserError(f"{key}: cannot read {file}: {error.strerror}.") from None
     except UnicodeDecodeError:
-        raise UserError(f"{key}: {file} is not UTF-8 text. Save it as UTF-8.") from None
+        text = None
+    if text is None or "\0" in text:
+        raise UserError(f"{key}: {file} is not UTF-8 text. Save it as text or CSV, in UTF-8.")
+    return text

@@ -229,6 +229,12 @@ def test_changes_to_another_file(run, change, factors):
     assert {round(each / 26.244, 6) for each in optimal} == factors
 
 
+def test_the_best_stationary_policy_has_no_regret(run):
+    np.savez("world.npz", P=P, R=[[0, 0], [0, 1], [1, 2]])  # cutting is best only at the very end
+    results = run(*FOREST, *SHORT, "schedule.before=100")
+    assert results.summary["regret"].to_list() == [0]
+
+
 def test_an_edited_file_is_not_served_stale(run):
     for factor in 1, 2:
         np.savez("world.npz", P=P, R=factor * R)

@@ -1,9 +1,6 @@
 """A world that is read from a file of arrays."""
 
 import math
-import multiprocessing
-import sys
-from functools import cache
 from pathlib import Path
 from zipfile import ZipFile
 
@@ -14,13 +11,17 @@ from resweep.engine.records import Flags, Floats
 from resweep.errors import UserError
 from resweep.worlds.arrays import read_outcomes, sums_to_one
 from resweep.worlds.base import Env
+from resweep.worlds.notes import note_once
 from resweep.worlds.npz import SAVE, SavedArray, checksums, names_in, opened
 from resweep.worlds.view import View
 from resweep.worlds.world import MAX_UNDISCOUNTED_HORIZON, World
 
 DISCOUNT, UNDISCOUNTED_HORIZON = 0.95, 1000
-NEGLIGIBLE = 1e-9
-"""An episode ends once the discount has shrunk a reward to this share."""
+NEGLIGIBLE = 1e-12
+"""An episode ends once the discount has shrunk a reward to this share.
+
+The best policy may change in the last steps, and what it gains by that must pass for rounding.
+"""
 NAMES = {
     "P": ("p", "t", "transition", "transitions", "arr_0"),
     "R": ("r", "reward", "rewards", "arr_1"),
@@ -68,7 +69,7 @@ class TableFile(Env):
             discount = self.discount or _discount(saved.get("discount"))
         n_states, n_actions, _ = outcomes.prob.shape
         if n_states == n_actions > 1:
-            _note(
+            note_once(
                 f"{self.file} has as many states as actions, so its shapes cannot confirm the "
                 "order of the axes. It is read as P[action, state, next]"
                 + (" and R[state, action]." if len(saved["R"].shape) == 2 else ".")
@@ -101,7 +102,7 @@ class TableFile(Env):
                 f"there is no array {role}, only {', '.join(names)}. Save them with {SAVE}."
             )
         if unread := [name for name in names if name not in found.values()]:
-            _note(f"{self.file} has arrays that are not read: {', '.join(unread)}.")
+            note_once(f"{self.file} has arrays that are not read: {', '.join(unread)}.")
         return {role: SavedArray(archive, name) for role, name in found.items()}
 
     def _start(self, saved: SavedArray | None, absorbing: Flags) -> Floats:
@@ -137,10 +138,3 @@ def _horizon(discount: float) -> int:
     if discount == 1:
         return UNDISCOUNTED_HORIZON
     return min(math.ceil(math.log(NEGLIGIBLE, discount)), MAX_UNDISCOUNTED_HORIZON)
-
-
-@cache
-def _note(text: str) -> None:
-    """Say it once, though worker processes build the world again."""
-    if multiprocessing.parent_process() is None:
-        print(f"Note: {text}", file=sys.stderr)

@@ -14,6 +14,7 @@ import resweep
 from resweep import UserError
 from resweep.worlds.legend import Legend
 from resweep.worlds.maze_map import Map
+from resweep.worlds.notes import note_once
 
 OURS = ("S..#", "##..", "G...")
 GRID = np.array([[2, 0, 0, 1], [1, 1, 0, 0], [3, 0, 0, 0]])
@@ -90,17 +91,26 @@ def test_as_a_spreadsheet_saves_it(encoding, separator):
     [
         ("   S\n ##\nG", None, ("...S", ".##.", "G...")),
         ("#####\n#S G#  \n#####", None, ("#####", "#S.G#", "#####")),
+        ("  #####  \n  #S G#  \n  #####  ", None, ("#####", "#S.G#", "#####")),
         ("S G\n\n # \n##", None, ("S.G", "...", ".#.", "##.")),
         (" S#\n#G", SPACE, (".S#", "#G.")),
         ("  S #\n  # G", SPACE, ("..S.#", "..#.G")),
-        ("S\n#\t\t#\n\t\tG", SPACE, None),
+        ("S\n#\t\t#\n\t\tG", SPACE, ("S..", "#.#", "..G")),
         ("S\t\t\n\t\t\n\t\tG", None, ("S..", "...", "..G")),
         ("S,,\n#,#,\nG,,", None, ("S..", "##.", "G..")),
         ("0,1,2\n0,0,0\n3,0,0", DIGITS, (".#S", "...", "G..")),
     ],
 )
 def test_blanks_at_the_edges(text, legend, drawn):
-    assert tiles(text, legend) == (drawn or ("S..", "#.#", "..G"))
+    assert tiles(text, legend) == drawn
+
+
+def test_an_empty_edge_that_is_read_as_floor_is_said(capsys):
+    note_once.cache_clear()
+    assert tiles("S,,G,\n,,,", SPACE) == ("S.G.", "....")
+    assert not capsys.readouterr().err
+    assert tiles("S,,G,\n,,,") == ("S.G.", "....")
+    assert "env.map has an empty last row and last column" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(
@@ -121,6 +131,7 @@ def test_blanks_at_the_edges(text, legend, drawn):
         ("Pp.", PACMAN, "unknown symbol 'p'"),
         ("%P.%", None, r"reads \. as floor, P as pit"),
         ("P.G", None, "no start: .* env.legend"),
+        ("SxG", "{x floor}", "write it as {symbol: meaning"),
         ("SxG", {"x": None}, "'x' has no meaning"),
         ("SxG", {"x": "lava"}, "'x' cannot mean 'LAVA'"),
         ("SxG", {"x": "A"}, "env.goals"),
@@ -153,7 +164,7 @@ def test_the_legend_in_a_message_works_in_yaml_and_on_the_command_line():
 
 
 def test_a_legend_as_text_takes_symbols_that_hydra_does_not():
-    legend = """env.legend='{"#": ".", "~": "#"}'"""
+    legend = """env.legend='{"#": ".", ~:#}'"""
     assert resweep.world("env=maze", "env.map='S#G~'", legend).view.tiles == ("S.G#",)
 
 

@@ -4,8 +4,6 @@ import json
 import re
 from collections.abc import Collection, Mapping
 
-import yaml
-
 WALL, FREE, START, PIT = "#", ".", "S", "P"
 ONE_WAY = "^>V<"
 """North, east, south and west: the order of the actions."""
@@ -14,9 +12,11 @@ BLANK = " "
 """A space, or an empty cell."""
 WORDS = {"wall": WALL, "floor": FREE, "start": START, "goal": "G", "pit": PIT}
 """A legend may use these, which need no quotes in YAML or on a command line."""
-NUMBER = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?")
+NUMBER = re.compile(r"[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?")
 EMOJI_STYLE = "\ufe0f"
 """An invisible mark that may follow a symbol."""
+_TOKEN = r"""\s*("[^"]*"|'[^']*'|[^\s,:"']+)\s*"""
+_PAIR = re.compile(rf"{_TOKEN}:{_TOKEN}(?:,|$)")
 _MOST_SHOWN = 12
 _FROZEN_LAKE = {"F": "floor", "H": "pit"}
 
@@ -32,10 +32,7 @@ def spelling(cell: str) -> str:
 def entries_of(legend: object) -> object:
     """A legend as it was written, with each symbol and meaning in its one spelling."""
     if isinstance(legend, str):  # Hydra's grammar has no quoted keys, so it may come as text
-        try:
-            legend = yaml.load(legend, yaml.BaseLoader)
-        except yaml.YAMLError:
-            raise ValueError("write it as {symbol: meaning, ...}") from None
+        legend = _pairs_in(legend)
     if not isinstance(legend, dict):
         return {} if legend is None else legend
     entries: dict[str, str] = {}
@@ -50,6 +47,18 @@ def entries_of(legend: object) -> object:
         if entries.setdefault(symbol, meaning) != meaning:
             raise ValueError(f"{symbol!r} has two meanings")
     return entries
+
+
+def _pairs_in(text: str) -> dict[str, str]:
+    """YAML would not do here: it takes `P:S` for one word, and `#` for a comment."""
+    inner = text.strip().removeprefix("{").removesuffix("}")
+    if _PAIR.sub("", inner).strip():
+        raise ValueError("write it as {symbol: meaning, ...}")
+    return {_unquoted(symbol): _unquoted(meaning) for symbol, meaning in _PAIR.findall(inner)}
+
+
+def _unquoted(token: str) -> str:
+    return token[1:-1] if token[0] in "\"'" else token
 
 
 class Legend:

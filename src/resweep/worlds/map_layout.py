@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
-from resweep.worlds.legend import BLANK, EMOJI_STYLE, FREE, NUMBER, Legend, spelling
+from resweep.worlds.legend import BLANK, EMOJI_STYLE, FREE, NUMBER, WALL, Legend, spelling
 from resweep.worlds.world import check_size
 
 _SAY_SO = "add `space: floor` to env.legend"
@@ -108,7 +108,6 @@ def _parted(lines: list[str], separator: str, legend: Legend) -> Layout:
         return _within_margin([row for row in rows if row.cells], separator, legend)
     if separator != "\t":
         return Layout([row for row in rows if row.cells], separator)
-    # An editor strips the tabs at the end of a line.
     doubt = _empty_line(rows)
     if not legend.entries and all(len(line.strip()) == 1 for line in lines if line):
         doubt = 0, [*rows[0].cells, BLANK].index(BLANK), UNCLEAR_CELL  # the tabs may be indentation
@@ -155,12 +154,16 @@ def _drawn(lines: list[str], legend: Legend) -> Layout:
     if any("\t" in line for line in drawn) or (is_even and not (shifted or is_named)):
         return Layout(stripped, doubt=_first_space(stripped))
     if len(set(map(len, drawn))) == 1:
-        return Layout(rows, doubt=None if is_named else _like_layout(rows))
+        return _with_spaces_for_floor(rows, legend)
     if has_floor or not (shifted or has_gaps or is_named):
         return Layout(stripped, doubt=_first_space(stripped))
-    if is_even and not is_named:
+    if len({len(row) for row in bare if row}) == 1 and not (has_gaps or is_named):
         return Layout(rows, doubt=(shifted[0], margin, UNCLEAR_SPACE))
-    return _as_before_stripping(rows, drawn, is_named)
+    if len({len(line.rstrip()) for line in drawn}) == 1:  # the spaces at the ends are strays
+        rows = [Row(row.line, lines[row.line].rstrip()) for row in rows]
+    if not is_named and (doubt := _empty_line(rows)):
+        return Layout(rows, doubt=doubt)
+    return _with_spaces_for_floor(_padded(rows), legend)
 
 
 def _rows(lines: list[str], *, whole_rows_of_floor: bool) -> list[Row]:
@@ -175,17 +178,25 @@ def _rows(lines: list[str], *, whole_rows_of_floor: bool) -> list[Row]:
     return [Row(number, lines[number]) for number in range(first, last + 1)]
 
 
-def _as_before_stripping(rows: list[Row], drawn: list[str], is_named: bool) -> Layout:
-    """Spaces are floor, and an editor may have taken them off the ends of the lines."""
-    ends = [len(line.rstrip()) for line in drawn]
-    if len(set(ends)) == 1:  # or someone has left a few there
-        rows = [Row(row.line, row.cells[: ends[0]]) for row in rows]
-    padded = _padded(rows)
-    doubt = _empty_line(rows) or _like_layout(padded)
-    return Layout(padded, doubt=None if is_named else doubt)
+def _with_spaces_for_floor(rows: list[Row], legend: Legend) -> Layout:
+    """A margin that lies beyond a whole column of wall could never be entered, and is dropped."""
+    if BLANK in legend.entries:
+        return Layout(rows)
+    columns = [set(cells) for cells in zip(*(row.cells for row in rows), strict=True)]
+    used = [number for number, symbols in enumerate(columns) if symbols != {BLANK}]
+
+    def is_wall(column: int) -> bool:
+        return all(legend.meaning(symbol) == WALL for symbol in columns[column])
+
+    left = used[0] if is_wall(used[0]) else 0
+    right = used[-1] + 1 if is_wall(used[-1]) else len(columns)
+    rows = [Row(row.line, row.cells[left:right], left) for row in rows]
+    unclear = _like_layout([symbols == {BLANK} for symbols in columns[left:right]], len(rows))
+    return Layout(rows, doubt=(0, unclear[0], UNCLEAR_SPACE) if unclear else None)
 
 
 def _padded(rows: list[Row]) -> list[Row]:
+    """An editor may have stripped spaces and tabs from the ends of the lines."""
     width = max(len(row.cells) for row in rows)
     check_size(width * len(rows), 4, 1, "the map")
     return [Row(row.line, [*row.cells, *BLANK * (width - len(row.cells))]) for row in rows]
@@ -202,10 +213,9 @@ def _empty_line(rows: list[Row]) -> tuple[int, int, str] | None:
     return (1, 0, UNCLEAR_LINE) if is_double_spaced else None
 
 
-def _like_layout(rows: list[Row]) -> tuple[int, int, str] | None:
-    """A column of spaces that could be a margin, or a gap between symbols or between rows."""
-    columns = list(zip(*(row.cells for row in rows), strict=False))
-    empty = [number for number, cells in enumerate(columns) if set(cells) == {BLANK}]
-    if len(rows) > 1 and not set(range(1, len(columns), 2)) <= set(empty):
-        empty = [column for column in empty if column in (0, len(columns) - 1)]
-    return (0, empty[0], UNCLEAR_SPACE) if empty else None
+def _like_layout(is_empty: list[bool], n_rows: int) -> list[int]:
+    """Columns of spaces that could be a margin, or the gaps between symbols or between rows."""
+    empty = [column for column, flag in enumerate(is_empty) if flag]
+    if n_rows == 1 or all(is_empty[1::2]):
+        return empty
+    return [column for column in empty if column in (0, len(is_empty) - 1)]

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from resweep.errors import UserError
 from resweep.worlds.legend import BLANK, FREE, PIT, START, WALL, Legend
 from resweep.worlds.map_layout import indent_of, lay_out
+from resweep.worlds.notes import note_once
 from resweep.worlds.world import MAX_STATES
 
 __all__ = ["FREE", "PIT", "START", "WALL", "Grid", "Map", "indent_of", "read_map"]
@@ -50,6 +51,7 @@ class Map:
                     f"{key} has no {what}: mark one with {' or '.join(marks)}, or say in "
                     f"env.legend which symbol is the {what}."
                 )
+        self._note_empty_edges(rows)
 
     def error(self, row: int, column: int, fault: str) -> UserError:
         line, _, skipped = self._layout.rows[row]
@@ -68,6 +70,22 @@ class Map:
                 advice += f". Cells are parted at each {mark!r}, unless the legend names it"
             fault = f"unknown symbol {row[column][:_LONGEST_SYMBOL]!r}. {advice}"
             raise self.error(number, column, fault)
+
+    def _note_empty_edges(self, rows: list[Sequence[str]]) -> None:
+        """Some programs end each line with a separator, and spreadsheets keep emptied rows."""
+        if not self._layout.separator or BLANK in self._legend.entries:
+            return
+        edges = {
+            "first row": rows[0],
+            "last row": rows[-1],
+            "first column": [row[0] for row in rows],
+            "last column": [row[-1] for row in rows],
+        }
+        if empty := [name for name, cells in edges.items() if set(cells) == {BLANK}]:
+            note_once(
+                f"{self.key} has an empty {' and '.join(empty)}, read as floor. Remove what is no "
+                "part of the maze, or confirm it with `space: floor` in env.legend."
+            )
 
     def _check_labels(self, rows: list[Sequence[str]]) -> None:
         """Refuse a row or a column that counts up, beside what is a whole maze without it."""

@@ -42,6 +42,8 @@ stats:
   baseline: fresh_start
   threshold: 0.95
   rank_by: greedy
+  parts: {}
+  by: []
 
 figure:
   title: null
@@ -66,6 +68,7 @@ measures: {}
 claims: []
 cases: {}
 agent_settings: {}
+tuned_for: {}
 
 tune:
   seed: 1000

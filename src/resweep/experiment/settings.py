@@ -1,6 +1,7 @@
 """The options that are not a world's, a change's or an agent's."""
 
 import os
+import re
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, ConfigDict, Field, WrapValidator, model_validator
@@ -60,6 +61,35 @@ _SPELLINGS = {name: name for name in (*QUANTITIES, "greedy", "online")} | {
 Quantity = Annotated[str, AfterValidator(lambda name: _SPELLINGS.get(name.lower(), name))]
 """One of those, a goal's share, a name that an agent logs, or a measure."""
 
+TUNED_FOR = "tuned_for"
+"""The label of a cell that serves one ranking alone."""
+RANKING_NAMES = ("greedy", "online")
+_OF_GREEDY_POLICY = {
+    *("greedy", "auto", "return", "share", "regret", "scaled_regret", "shortfall", "dip", "area"),
+    *("final_performance", "time_to_threshold", "backups_to_solve", "jumpstart", "transfer_ratio"),
+    "never_reached",
+}
+
+
+def ranking_behind(quantity: str) -> str:
+    """Whose cells a quantity is read from, where an agent is tuned for each ranking."""
+    is_of_goal = quantity.removeprefix("mean_").removeprefix("last_")[:-1] == "goal_"
+    return "greedy" if quantity in _OF_GREEDY_POLICY or is_of_goal else "online"
+
+
+WHOLE = "all"
+"""The part of a breakdown that has every setting."""
+
+
+def _part_names(parts: dict[str, list[Text]]) -> dict[str, list[Text]]:
+    """They become names of files."""
+    for name in parts:
+        if not re.fullmatch(r"[a-z0-9_]{1,60}", name) or name == WHOLE:
+            raise ValueError(
+                f"a part cannot be called {name}. Use small letters, digits and _, but not {WHOLE}"
+            )
+    return parts
+
 
 class Stats(Options):
     baseline: str = Field(description="The agent that jumpstart and transfer ratio compare with.")
@@ -67,6 +97,14 @@ class Stats(Options):
     rank_by: Quantity = Field(
         "greedy", description="What orders the ranking and `tune`: greedy, online or a measure."
     )
+    parts: Annotated[dict[str, list[Text]], AfterValidator(_part_names)] = Field(
+        {}, description="Named lists of cases, each ranked by itself; `*` matches any text."
+    )
+    by: list[str] = Field([], description="Keys to break each part down by, such as [case,change].")
+
+    @property
+    def breaks_down(self) -> bool:
+        return bool(self.parts or self.by)
 
 
 class InPython(str):
@@ -212,6 +250,9 @@ class Settings(Options):
     claims: list[Claim] = Field(description="Statements to test; they go to claims.csv.")
     cases: dict[str, dict[str, Any]] = Field(description="Named sets of overrides to sweep over.")
     agent_settings: dict[str, dict[str, Any]] = Field(description="Options for agents, by name.")
+    tuned_for: dict[str, dict[str, dict[str, Any]]] = Field(
+        {}, description="Under `greedy` and `online`: options for agents in that ranking alone."
+    )
     tune: Tuning
 
     @property

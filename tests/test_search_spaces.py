@@ -10,6 +10,7 @@ from resweep import api
 from resweep.cli import main
 from resweep.config.composer import Composer
 from resweep.config.planning import make_plan
+from resweep.experiment.cell import label_of
 
 
 @pytest.mark.parametrize("name", sorted(file.stem for file in ROOT.glob("conf/agent/*.yaml")))
@@ -19,7 +20,14 @@ def test_every_combination_is_a_valid_agent_of_its_own(name):
     space = composer.merge({"agent": name}).tree["agent"].get("_search_") or {}
     assert len({cell.key for cell in cells}) == len(cells)
     for option, values in space.items():
-        assert not values or {cell.config["agent"][option] for cell in cells} == set(values)
+        tried = {cell.labels.get(f"agent.{option}") for cell in cells}
+        assert not values or tried == set(map(label_of, values))
+
+
+def test_another_inner_agent_is_not_given_the_usual_ones_options():
+    request = Composer.for_arguments([*TINY, "agent=detect_restart", "agent.inner=dyna_q"], [])
+    cells = make_plan(*request, searches=True).cells
+    assert len(cells) == len({cell.agent.hazard for cell in cells}) > 1
 
 
 @pytest.mark.parametrize("inner", ["optimistic_q", "optimistic_q,dyna_q"])

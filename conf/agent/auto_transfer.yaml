@@ -12,6 +12,5 @@ daring_share: 0.02
 daring_after_alarm: 20
 without: []
 _search_:
-  alarm_evidence: [10, 17, 25]
-  least_doubt: [0.01, 0.02, 0.05]
-  patrol_period: [0.04, 0.16, 0.64]
+  least_doubt: [0.005, 0.02, 0.3, 0.7]
+  patrol_period: [0.04, 0.16, 10, 100]

@@ -8,6 +8,5 @@ gamma: ${env.suggests.gamma}
 initial_value: 0
 optimism: 1
 _search_:
-  alpha: [0.05, 0.2, 0.5, 1]
-  epsilon: [0.02, 0.1, 0.3]
-  optimism: [0, 1, 1.5]
+  epsilon: [0, 0.01, 0.4, 0.7]
+  optimism: [0, 0.25, 0.75, 1.25]

@@ -5,6 +5,5 @@ gamma: ${env.suggests.gamma}
 initial_value: 0
 optimism: 1
 _search_:
-  alpha: [0.1, 0.3, 0.6, 1]
-  epsilon: [0.02, 0.1, 0.3]
-  optimism: [0, 1, 1.5]
+  alpha: [0.35, 0.5, 0.7, 1]
+  epsilon: [0, 0.001, 0.01, 0.1]

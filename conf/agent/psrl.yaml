@@ -13,6 +13,5 @@ replan: auto
 budget: 300
 last_move: true
 _search_:
-  reward_prior: [0.001, 0.03, 0.3]
-  transition_prior: [0.003, 0.05, 0.5]
-  decay: [1, 0.9999, 0.999, 0.99]
+  reward_prior: [0.003, 0.03, 0.3, 3]
+  hope: [10, 500, 5000, 50000]

@@ -10,6 +10,5 @@ gamma: ${env.suggests.gamma}
 max_reward: 0
 optimism: 1.2
 _search_:
-  period: [10, 50, 250, never]
-  bonus: [0, 0.1, 0.5]
-  optimism: [0.5, 1, 1.5]
+  period: [25, 50, 100, 250]
+  optimism: [0.25, 0.5, 0.75, 1.25]

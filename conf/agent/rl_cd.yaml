@@ -12,7 +12,5 @@ planning_steps: ${env.suggests.planning_steps}
 initial_value: 0
 optimism: 1
 _search_:
-  max_count: [2, 5, 20]
-  rho: [0.1, 0.3]
-  par: [0.3, 0.6]
-  optimism: [0, 1, 2]
+  epsilon: [0.01, 0.03, 0.2, 0.4]
+  optimism: [0, 0.25, 0.75, 1.25]

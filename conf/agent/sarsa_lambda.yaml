@@ -7,7 +7,5 @@ cutoff: 1.0e-4
 initial_value: 0
 optimism: 1
 _search_:
-  alpha: [0.05, 0.2, 0.5]
-  trace_decay: [0.5, 0.9]
-  epsilon: [0.02, 0.1]
-  optimism: [0, 1, 1.5]
+  alpha: [0.2, 0.35, 0.5, 0.7]
+  epsilon: [0, 0.001, 0.01, 0.1]

@@ -4,8 +4,8 @@ volatility: 0.1
 prior: 0.1
 novelty_weight: 1.0
 _search_:
-  epsilon: [0.1, 0.3]
-  alpha: [0.5]
-  planning_steps: [10, 200]
-  volatility: [0.01, 0.1, 1.0]
-  novelty_weight: [0.3, 1.0, 3.0]
+  epsilon: [0.003, 0.01, 0.4, 0.7]
+  volatility: [0.3, 1.0]
+  novelty_weight: [0.1, 1.0]
+  alpha: null
+  planning_steps: null

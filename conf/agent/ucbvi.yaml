@@ -12,7 +12,5 @@ replan: auto
 budget: 300
 last_move: true
 _search_:
-  bonus: [0.05, 0.5]
-  value_bonus: [0.003, 0.05]
-  decay: [1, 0.9999, 0.999, 0.99]
-  hope: [0, 500]
+  bonus: [0.003, 0.03, 0.2, 1]
+  value_bonus: [0.03, 0.1, 0.5, 2]

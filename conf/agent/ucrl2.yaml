@@ -14,6 +14,5 @@ replan: auto
 budget: 300
 last_move: true
 _search_:
-  confidence: [0.002, 0.01, 0.05]
-  window: [null, 10000, 3000, 1000, 300]
-  hope: [0, 500]
+  confidence: [3.0e-4, 0.01, 0.1, 0.5]
+  hope: [0, 10, 200, 2000]

@@ -11,11 +11,11 @@ tuned_for:
     sliding_window_ucrl2: {confidence: 0.003, hope: 1000, window: 30000}
     q_ucb: {optimism: 0.75, bonus: 0.1}
     restart_q_ucb: {period: 100, optimism: 0.75}
-    detect_restart: {inner: {bonus: 0.03}, hazard: 1.0e-06}
-    detect_restart_fading: {inner: {name: rl_cd, epsilon: 0.01, optimism: 0.75, max_count: 30}}
+    detect_restart: {inner: {bonus: 0}, hazard: 1.0e-08}
+    detect_restart_fading: {inner: {name: rl_cd, epsilon: 0, optimism: 0.75, max_count: 100}}
     rl_cd: {epsilon: 0.03, optimism: 0.75}
     sarsa_lambda: {alpha: 0.35, epsilon: 0.001}
-    optimistic_q: {alpha: 0.5, epsilon: 0.001}
+    optimistic_q: {alpha: 0.7, epsilon: 0}
     mb_1_r: {epsilon: 0, optimism: 0.75}
     dyna_q_plus: {epsilon: 0.01, kappa: 3.0e-05}
     surprise: {epsilon: 0.01, volatility: 1.0, novelty_weight: 0.1}
@@ -30,10 +30,10 @@ tuned_for:
     q_ucb: {optimism: 0.5, bonus: 0.1}
     restart_q_ucb: {period: 100, optimism: 0.5}
     detect_restart: {inner: {bonus: 1}, hazard: 0.0001}
-    detect_restart_fading: {inner: {name: rl_cd, epsilon: 0.15, optimism: 0.25, max_count: 30}}
+    detect_restart_fading: {inner: {name: rl_cd, epsilon: 0.15, optimism: 0.25, max_count: 100}}
     rl_cd: {epsilon: 0.2, optimism: 0.25}
     sarsa_lambda: {alpha: 0.5, epsilon: 0.001}
-    optimistic_q: {alpha: 0.7, epsilon: 0.001}
+    optimistic_q: {alpha: 0.7, epsilon: 0}
     mb_1_r: {epsilon: 0.4, optimism: 0.25}
     dyna_q_plus: {epsilon: 0.4, kappa: 3.0e-05}
     surprise: {epsilon: 0.4, volatility: 0.3, novelty_weight: 1.0}

@@ -16,6 +16,11 @@ sarsa_lambda: Sarsa(λ)
 ucbvi: UCBVI
 ucrl2: UCRL2
 detect_restart: Detect and restart
+detect_restart_fading: Detect and restart, fading
+discounted_psrl: Discounted PSRL
+discounted_ucbvi: Discounted UCBVI
+sliding_window_ucrl2: Sliding-window UCRL2
+q_ucb: Q-learning UCB
 
 cycle: Mail (cycle)
 diagonal: Mail (diagonal)

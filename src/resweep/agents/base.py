@@ -50,6 +50,18 @@ class Notice(NamedTuple):
     horizon: int
 
 
+class Era(NamedTuple):
+    """Where an agent believes that it is. A world goes by the first era that was spent in it."""
+
+    number: int
+    """From 0."""
+    world: int
+    origins: dict[int, float]
+    """The chance that this era's world was made from each earlier one."""
+    redrawn: float
+    """The share of that world which it expects to have changed."""
+
+
 class Agent(Options):
     """Subclass this, add your options as fields, and write `create` and `learn`.
 
@@ -146,6 +158,10 @@ class Agent(Options):
     def shown(self, memory: Any) -> Any:
         """Where a replay looks for the agent's model."""
         return memory
+
+    def era(self, memory: Any) -> Era | None:
+        """What a replay shows of an agent that divides time into eras."""
+        return None
 
     def state_of(self, memory: Any) -> Any:
         """The object that holds what the agent knows."""

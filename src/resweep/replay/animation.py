@@ -62,7 +62,10 @@ def _draw_curve(axes: Axes, trace: Trace) -> tuple[np.ndarray, np.ndarray]:
         height = 1 if len(events) <= MANY_EVENTS else 0.05
         along = axes.get_xaxis_transform()
         axes.vlines([event.t for event in events], 1 - height, 1, RED, linewidth=1, transform=along)
-        axes.set_title(plain_text(f"red: {events[0].name}"), size=9, color=RED)
+        names = {event.name for event in events}
+        axes.set_title(
+            plain_text(f"red: {names.pop() if len(names) == 1 else 'events'}"), size=9, color=RED
+        )
     name = "return of the greedy policy" if evaluated else "training reward"
     axes.set(xlabel=trace.cell.protocol.schedule.unit, ylabel=name)
     axes.spines[["top", "right"]].set_visible(False)

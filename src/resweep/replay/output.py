@@ -7,6 +7,7 @@ from resweep.files import Output
 from resweep.replay.animation import save_animation
 from resweep.replay.beliefs import Beliefs, Move, likeliest_move
 from resweep.replay.drawing import draw_beliefs, draw_steps, when
+from resweep.replay.eras import draw_eras, in_words
 from resweep.replay.trace import Event, Trace
 from resweep.worlds.world import World
 
@@ -24,6 +25,8 @@ def write_replay(trace: Trace, output: Output) -> str:
             if beliefs.values is None:
                 name = f"route-phase{beliefs.phase}-t{beliefs.t}.png"
                 draw_steps(trace, beliefs).savefig(aside / name, dpi=110)
+        if trace.eras:
+            draw_eras(trace).savefig(aside / "eras.png", dpi=130)
         save_animation(trace, aside / "adaptation.gif")
         write_csv(_pairs(trace.moments), aside / "pairs.csv")
         write_csv(_events(trace), aside / "events.csv")
@@ -46,6 +49,8 @@ def _account(trace: Trace) -> str:
             f"{len(beliefs.swept)} just backed up, {len(beliefs.queued)} queued.",
             f"  Route of {len(actions)}: {' '.join(actions[:24])}{' ...' * (len(actions) > 24)}",
         ]
+        if beliefs.era:
+            lines.append(f"  {in_words(beliefs.era)}")
     lines.append(f"\nEvents: {len(trace.events) or 'none'}.")
     lines += [_tell(trace, event, world) for event in trace.events[:MOST_EVENTS]]
     return "\n".join(lines)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
+from resweep.agents.base import Era
 from resweep.analysis.results import Results
 from resweep.errors import UserError
 from resweep.experiment.cell import Cell, name_of
@@ -18,6 +19,7 @@ from resweep.replay.beliefs import Beliefs, Move, likeliest_move, q_of, read_bel
 from resweep.worlds.world import World
 
 FILM_FRAMES = 40
+GLIMPSES = 400
 MOST_MOMENTS = 12
 
 
@@ -33,6 +35,15 @@ class Event(NamedTuple):
     """The likeliest outcome of that action before the latest change."""
 
 
+class Glimpse(NamedTuple):
+    """The era that the agent is in at some time, and the world that it is really in."""
+
+    t: int
+    era: Era
+    world: int
+    drift: float
+
+
 class Trace(NamedTuple):
     cell: Cell
     number: int
@@ -44,6 +55,8 @@ class Trace(NamedTuple):
     events: list[Event]
     jumps: list[int]
     """When the world jumped, after the phase began."""
+    eras: list[Glimpse]
+    """Through the phase, if the agent has eras."""
 
 
 def pick_cell(manifest: Manifest, filters: Sequence[str]) -> int:
@@ -95,6 +108,7 @@ def trace_run(
         filmed = np.linspace(0, 1, FILM_FRAMES if grid else 0) ** bunching * length
         film: list[Beliefs] = []
         events: list[Event] = []
+        eras: list[Glimpse] = []
         for now, options in enumerate(run.cell.phases):
             before = run.world
             if now:
@@ -104,10 +118,13 @@ def trace_run(
                 phase: chosen | set(filmed.round().astype(int).tolist()),
             }
             rows = stored.filter(phase=now)
-            film += _replay_phase(run, pauses.get(now, set()), rows)
+            has_eras = now == phase and run.learner.agent.era(run.learner.memory) is not None
+            glimpsed = np.linspace(0, length, GLIMPSES * has_eras).round().astype(int).tolist()
+            beliefs, glimpses = _replay_phase(run, pauses.get(now, set()), set(glimpsed), rows)
+            film, eras = film + beliefs, eras + glimpses
             events += _new_events(run, before)
     moments = [each for each in film if each.phase != phase or each.t in chosen]
-    return Trace(run.cell, number, stored.filter(phase=phase), moments, film, events, jumps)
+    return Trace(run.cell, number, stored.filter(phase=phase), moments, film, events, jumps, eras)
 
 
 def _moving_times(jumps: list[int], length: int, gradual: bool) -> list[int]:
@@ -128,9 +145,11 @@ def _telling_times(rows: pl.DataFrame) -> list[int]:
     return [0, *t[[worst, (worst + recovered) // 2, recovered]].tolist(), length]
 
 
-def _replay_phase(run: Run, pauses: set[int], stored: pl.DataFrame) -> list[Beliefs]:
-    checkpoints, beliefs = run.cell.phases[run.phase].checkpoints, []
-    stops = sorted({*pauses, *(t - 1 for t in pauses if t), int(checkpoints[-1])})
+def _replay_phase(
+    run: Run, pauses: set[int], glimpsed: set[int], stored: pl.DataFrame
+) -> tuple[list[Beliefs], list[Glimpse]]:
+    checkpoints, beliefs, glimpses = run.cell.phases[run.phase].checkpoints, [], []
+    stops = sorted({*pauses, *glimpsed, *(t - 1 for t in pauses if t), int(checkpoints[-1])})
     times = np.union1d(checkpoints, stops)
     parts, earlier_q = [], None
     for stop, part in zip(
@@ -139,6 +158,8 @@ def _replay_phase(run: Run, pauses: set[int], stored: pl.DataFrame) -> list[Beli
         parts.append(run.advance(part))
         if stop in pauses:
             beliefs.append(read_beliefs(run, stop, parts[-1]["eval_return"][-1], earlier_q))
+        if stop in glimpsed and (era := run.learner.agent.era(run.learner.memory)):
+            glimpses.append(Glimpse(stop, era, *parts[-1][["world", "drift"]][-1].tolist()))
         earlier_q = q_of(run)
     rows = np.concatenate(parts)[np.isin(times, checkpoints)]
     compared = (name for name in rows.dtype.names or () if name in stored.columns)
@@ -151,7 +172,7 @@ def _replay_phase(run: Run, pauses: set[int], stored: pl.DataFrame) -> list[Beli
             "this run no longer gives its stored rows: the code or a file has changed. "
             "`resweep rerun` makes results that can be replayed."
         )
-    return beliefs
+    return beliefs, glimpses
 
 
 def _new_events(run: Run, before: World) -> list[Event]:

@@ -1,0 +1,15 @@
+# One set of values for every world: it takes nothing from `env.suggests`.
+_target_: resweep.agents.era_transfer.EraTransfer
+gamma: as_judged
+hazard: 0.4
+alarm: 250
+bonus: 0.75
+curiosity: 0.11
+patrol: 0.003
+budget: 100
+stages: 64
+without: []
+_search_:
+  bonus: [0.5, 0.75, 1.5, 3]
+  curiosity: [0.1, 1]
+  patrol: [0.003, 0.1]

@@ -1,0 +1,96 @@
+"""The alarm: the odds that the era has ended, by Shiryaev's recursion.
+
+    odds <- (odds + hazard) * P(step | it has ended) / P(step | it has not)
+
+There are odds for a change at each pair, at many pairs, and back to each stored world.
+"""
+
+import numpy as np
+
+from resweep.agents.era_transfer.counts import fade_recent, tally
+from resweep.agents.era_transfer.likelihood import if_redrawn, predict
+from resweep.agents.era_transfer.memory import ERA, RECENT, Memory, n_tried
+from resweep.agents.parts.values import state_of
+from resweep.engine.compiler import compiled
+
+NO_ALARM, ONE_PAIR, MANY_PAIRS, RETURN = range(-1, 3)
+NEGLIGIBLE = 1e-3
+LEAK = 0.97
+"""The model is only roughly right, so evidence that is never borne out must fade."""
+
+
+@compiled(checked=False)
+def hazard(memory: Memory, pair: int) -> float:
+    """The prior chance that a pair has changed since its last try."""
+    now, settings, own = memory.now[0], memory.settings, memory.pairs[pair]
+    restless = settings.restless_pair * min(own.changes, 2.0)
+    restless += settings.restless_state * min(
+        memory.states[state_of(memory.values, pair)].changes, 2.0
+    )
+    rate = settings.hazard * (1 + now.changed) * (1 + restless) / (now.time + 100)
+    return min((now.time - own.last) * rate, 1.0)
+
+
+@compiled(checked=False)
+def fit_rates(memory: Memory) -> None:
+    """Eras are expected to end as often as they have so far."""
+    now = memory.now[0]
+    rate = memory.worlds[RECENT].rate = (1 + now.changed_eras) / (now.time + 100)
+    for number in range(now.n_worlds):
+        world, away = (
+            memory.worlds[number],
+            1 - 0.9 * memory.era_posterior[number, 0],
+        )
+        world.rate, world.planned = rate * memory.settings.returns * away / now.n_worlds, world.odds
+
+
+@compiled(checked=False)
+def watch(memory: Memory, step: np.record) -> tuple[int, float]:
+    """Weigh a step, before it is counted. Returns the kind of alarm, and when the change came."""
+    now, settings, tables = memory.now[0], memory.settings, memory.tables.of_pair[step.pair]
+    redrawn, believed = if_redrawn(memory, step), 1e-300
+    for table in range(ERA + 1):
+        if tables[table].weight > NEGLIGIBLE:
+            believed += tables[table].weight * predict(memory, step, table, table != ERA, redrawn)
+    just_now = redrawn.outcome * redrawn.reward / believed
+    earlier = LEAK * predict(memory, step, RECENT, False, redrawn) / believed
+    limit, alarm, since = settings.alarm / (settings.eased if now.era else 1.0), NO_ALARM, 0.0
+
+    _update_pair(memory, step, just_now, earlier)
+    if memory.pairs[step.pair].odds > limit * settings.one_pair * n_tried(memory):
+        alarm, since = ONE_PAIR, memory.pairs[step.pair].since
+
+    many = memory.worlds[RECENT]
+    _update_world(many, now.time, 0.75 * earlier + 0.15 * just_now, settings.pooled)
+    if many.odds > limit:
+        alarm, since = MANY_PAIRS, many.since
+
+    now.return_odds = 0.0
+    for number in range(now.n_worlds):
+        world = memory.worlds[number]
+        if tables[number].count > 0:
+            ratio = predict(memory, step, number, False, redrawn) / believed
+            _update_world(world, now.time, ratio, 0.98 * tables[number].trust)
+        now.return_odds += world.odds
+        if world.odds > settings.recall:
+            alarm, since = RETURN, world.since
+    return alarm, since
+
+
+@compiled(checked=False)
+def _update_pair(memory: Memory, step: np.record, just_now: float, earlier: float) -> None:
+    """The pair changed just now, or earlier. Its recent table is the mean of the two accounts."""
+    own, time = memory.pairs[step.pair], memory.now[0].time
+    new, old = hazard(memory, step.pair) * just_now, own.odds * earlier
+    own.odds, kept = min(new + old, 1e30), old / (new + old + 1e-300)
+    fade_recent(memory.tables, step.pair, kept)
+    tally(memory.tables, step, RECENT, 1.0)
+    own.since = time + kept * (own.since - time) * (kept > 0.3)
+
+
+@compiled(checked=False)
+def _update_world(world: np.record, time: int, ratio: float, share: float) -> None:
+    """`ratio` is of the step's likelihoods, if its pair is among this share of them all."""
+    prior = world.odds * (1 - world.rate) + world.rate
+    world.since += (time - world.since) * world.rate / (prior + 1e-300)
+    world.odds = min(prior * (1 + share * (ratio - 1)), 1e30)

@@ -1,0 +1,107 @@
+"""Ending an era: its world is stored, and the steps since the change begin the next."""
+
+from resweep.agents.era_transfer.belief import blend
+from resweep.agents.era_transfer.counts import count
+from resweep.agents.era_transfer.memory import (
+    ERA,
+    LOGGED,
+    PAYS,
+    SHARES,
+    WORLDS,
+    Memory,
+    n_tried,
+    tried_pair,
+)
+from resweep.agents.era_transfer.posterior import REFUTES, infer, take_in
+from resweep.agents.era_transfer.rewards import EARLY
+from resweep.agents.parts.values import state_of
+from resweep.engine.compiler import compiled
+
+NEW_WORLD = -1
+
+
+@compiled(checked=False)
+def begin_era(memory: Memory, since: float) -> None:
+    now = memory.now[0]
+    first = min(max(int(since + 0.5), now.began + 1, now.time - LOGGED + 1), now.time)
+    for times in (-1.0, 1.0):  # take the steps out of the old era, and then put them in the new
+        for time in range(first, now.time + 1):
+            count(memory, memory.log[time % LOGGED], times)
+        for time in range(first, now.time + 1):
+            take_in(memory, memory.log[time % LOGGED].pair)
+        if times < 0:
+            infer(memory)
+            _end_era(memory)
+
+
+@compiled(checked=False)
+def believed_world(memory: Memory) -> int:
+    """The stored world that this era is in, or NEW_WORLD if it differs from the likeliest."""
+    likeliest, most, altered = NEW_WORLD, 0.0, 0.0
+    for world in range(memory.now[0].n_worlds):
+        chance = 0.0
+        for share in range(len(SHARES)):
+            chance += memory.era_posterior[world, share]
+            altered += memory.era_posterior[world, share] * (SHARES[share] > 0.1)
+        if chance > most:
+            likeliest, most = world, chance
+    return NEW_WORLD if altered > 0.5 or memory.worlds[likeliest].refuted else likeliest
+
+
+@compiled(checked=False)
+def _end_era(memory: Memory) -> None:
+    now, worlds, into = memory.now[0], memory.worlds, believed_world(memory)
+    if into == NEW_WORLD:  # it takes the place of the one that has gone longest unused
+        into = 0
+        for world in range(memory.settings.worlds):
+            into = world if worlds[world].used < worlds[into].used else into
+        worlds[into].era = now.era
+    for world in worlds:
+        world.odds = 0.0
+    changed, tested = 0.0, 1.0
+    for place in range(n_tried(memory)):
+        pair = tried_pair(memory, place)
+        tables = memory.tables.of_pair[pair]
+        tested += tables[ERA].count > 0 and tables[now.last_world].count > 0
+        if tables[now.last_world].factor < REFUTES:
+            changed += 1
+            memory.pairs[pair].changes += 1
+            memory.states[state_of(memory.values, pair)].changes += 1
+        _store(memory, pair, into)
+    now.changed, now.changed_eras = (
+        now.changed + changed / tested,
+        now.changed_eras + (changed > 0 or now.era == 0),
+    )
+    now.peak = max(now.peak, now.home) if now.era and now.time > EARLY else now.home
+    now.era, now.began, now.return_odds = now.era + 1, now.time, 0.0
+    now.last_world, now.n_worlds, worlds[into].used = into, max(now.n_worlds, into + 1), now.time
+
+
+@compiled(checked=False)
+def _store(memory: Memory, pair: int, into: int) -> None:
+    """Keep what is believed of a pair as its table in that world, and clear this era's."""
+    now, own, tables, model = (
+        memory.now[0],
+        memory.pairs[pair],
+        memory.tables.of_pair[pair],
+        memory.tables.model,
+    )
+    own.odds = 0.0
+    blend(memory, pair)
+    tries = 1 / own.thin if own.thin > 0 else 0.0
+    tables[into].count, tables[into].total = tries, tries * own.average
+    tables[into].trust = max(1 - own.blank, 0.01) * (tries > 0)
+    tables[ERA].count = tables[ERA].total = 0.0
+    for world in range(WORLDS):
+        tables[world].factor = 1.0
+    index = model.head[pair]
+    while index:
+        edge, tallies = model.edges[index], memory.tables.of_edge[index]
+        tallies[into].count, tallies[into].total = (
+            tries * edge.prob,
+            tries * edge.prob * edge.reward,
+        )
+        tallies[ERA].count = tallies[ERA].total = 0.0
+        index = edge.sibling
+    pays = own.reward + own.distrusted > now.usual + now.unit / 4
+    own.kind = PAYS if pays else 1 + 2 * (pair % len(memory.actions)) + (own.stays > 0.7)

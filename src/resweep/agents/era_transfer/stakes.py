@@ -1,0 +1,102 @@
+"""What all pairs' bonuses share: how much there is to gain, and for how long it would serve."""
+
+import math
+
+import numpy as np
+
+from resweep.agents.era_transfer.memory import ERA, PAYS, Memory, n_tried, tried_pair, worth
+from resweep.agents.era_transfer.planning import untried_reward
+from resweep.agents.parts.values import state_of
+from resweep.engine.compiler import compiled
+from resweep.engine.records import signed
+
+LONGEST_LIFE = 17_000
+"""An era is not expected to outlast its age by more steps than this."""
+
+
+@compiled(checked=False)
+def fit_stakes(memory: Memory) -> None:
+    now, settings, n_pairs, stages = (
+        memory.now[0],
+        memory.settings,
+        n_tried(memory),
+        len(memory.annuity),
+    )
+    _survey_values(memory)
+    _survey_kinds(memory)
+    now.reach = _typical_step(memory) ** settings.locality
+    now.life = min((now.time + 100) / (1 + now.changed_eras), LONGEST_LIFE + now.time - now.began)
+    now.crowd = n_pairs * (now.n_met / 20) ** settings.crowding
+    now.errors = settings.bonus * math.log(3 + now.life / n_pairs) / 4
+    now.errors *= (
+        1 + settings.short * memory.staged / stages
+    )  # a short episode has few bonuses to add up
+
+    # Until every pair that can be reached has been tried, a far greater reward may lie hidden.
+    has_tried_all = n_pairs == now.n_met * len(memory.values.actions) and now.young == 0
+    now.charted, now.young = now.charted or now.era > 0 or (has_tried_all and now.time > 30), 0
+    if now.charted:
+        now.wild = now.top + 0.6 * now.unit - untried_reward(memory) * memory.annuity[stages - 1]
+    elif memory.staged:
+        now.wild = 20 * now.unit * stages
+    else:
+        now.wild = 100 * now.unit + 20 * abs(now.usual) * memory.annuity[0]
+
+
+@compiled(checked=False)
+def _survey_values(memory: Memory) -> None:
+    now, total, episodes = memory.now[0], 0.0, 0.0
+    now.top = -np.inf
+    for state in memory.met[: now.n_met]:
+        starts = memory.states[state].starts
+        now.top = max(now.top, worth(memory, state))
+        total, episodes = total + starts * worth(memory, state), episodes + starts
+    now.home, now.start_value = total / episodes, worth(memory, now.start)
+    now.lost = min(max(now.peak - now.home, 0.0) / now.unit, 1.0) if now.era else 0.0
+
+
+@compiled(checked=False)
+def _survey_kinds(memory: Memory) -> None:
+    """What each kind's redrawn pairs pay, and the most that each action has lost and found."""
+    now = memory.now[0]
+    for kind in memory.kinds:
+        kind.redrawn = kind.total = 0.0
+    for action in memory.actions:
+        action.lost = action.found = 0.0
+    for place in range(n_tried(memory) if now.era else 0):
+        pair = tried_pair(memory, place)
+        era, last = memory.tables.of_pair[pair, ERA], memory.tables.of_pair[pair, now.last_world]
+        if last.factor < 1 and era.count > 0:
+            kind, action = (
+                memory.kinds[memory.pairs[pair].kind],
+                memory.actions[pair % len(memory.actions)],
+            )
+            reward = era.total / era.count
+            kind.redrawn, kind.total = kind.redrawn + era.weight, kind.total + era.weight * reward
+            before, after = last.total / last.count - now.usual, reward - now.usual
+            if memory.pairs[pair].kind == PAYS:  # a reward that has only shrunk has not moved
+                action.lost = max(action.lost, era.weight * (before - 4 * abs(after)))
+            else:
+                action.found = max(action.found, era.weight * after)
+
+
+@compiled(checked=False)
+def _typical_step(memory: Memory) -> float:
+    """The mean square of a move's change in value, over that between any two states; at most 1."""
+    now, model = memory.now[0], memory.tables.model
+    moves = steps = total = square = 0.0
+    for place in range(n_tried(memory)):
+        state, index = state_of(memory.values, tried_pair(memory, place)), place + 1
+        depth = now.top - worth(memory, state)
+        while index:
+            edge = model.edges[index]
+            if edge.discount > 0 and edge.next != state:
+                steps += edge.prob * (now.top - worth(memory, edge.next) - depth) ** 2
+                moves, total, square = (
+                    moves + edge.prob,
+                    total + edge.prob * depth,
+                    square + edge.prob * depth**2,
+                )
+            index = signed(edge.sibling)
+    spread = square - total**2 / (moves + 1e-300)
+    return min(steps / (2 * spread), 1.0) if spread > 1e-12 * now.unit**2 else 1.0

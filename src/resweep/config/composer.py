@@ -14,6 +14,7 @@ from hydra.errors import HydraException, MissingConfigException, OverrideParseEx
 from omegaconf.errors import MissingMandatoryValue, OmegaConfBaseException
 
 from resweep.config.hydra_private import Loader, overrides_parser
+from resweep.config.quoting import as_typed, quoted
 from resweep.config.sources import ROOT, Files
 from resweep.config.sweeps import sorting_values
 from resweep.config.trees import Tree, overlay, written_in
@@ -37,7 +38,8 @@ def hydra_errors() -> Iterator[None]:
             "spaces or punctuation: \"key='a, b'\""
         )
         why = in_function[1].rstrip(".") if in_function else advice
-        raise UserError(f"cannot read `{error.override}`. {why[0].upper()}{why[1:]}.") from None
+        line = as_typed(error.override)
+        raise UserError(f"cannot read `{line}`. {why[0].upper()}{why[1:]}.") from None
     except MissingConfigException as error:
         group, _, name = (error.missing_cfg_file or "").rpartition("/")
         known = choices(name, error.options) if error.options else str(error).split("\n")[0]
@@ -166,14 +168,3 @@ class Composer:
                 hint = f" Rename {name}.yml to {name}.yaml."
         known = choices(name, self.options(group))
         raise UserError(f"there is no {group} called {name}. {known}{hint}")
-
-
-def quoted(override: str) -> str:
-    """Quote a plain value that Hydra's grammar would refuse: a map, or a path with an accent."""
-    key, equals, value = override.partition("=")
-    outside = re.sub(r"\$\{[^{}'\"]*\}", "", value)
-    if re.search(r"[\n#<>^~=&!;]|[^\x00-\x7f]", outside) and not re.search(
-        r"""[][,(){}'"\\]""", outside
-    ):
-        return f"{key}{equals}'{value}'"
-    return override

@@ -6,8 +6,9 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from resweep.config.composer import GROUPS, Composer, quoted
+from resweep.config.composer import GROUPS, Composer
 from resweep.config.interpolation import Resolver, interpolates
+from resweep.config.quoting import quoted
 from resweep.config.sweeps import values_of
 from resweep.config.trees import SAME_THING, file_of, written_in
 from resweep.errors import UserError

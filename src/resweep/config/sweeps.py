@@ -19,6 +19,7 @@ from hydra.core.override_parser.types import (
     Sweep,
 )
 
+from resweep.config.quoting import as_typed, decoded
 from resweep.errors import UserError
 from resweep.experiment.plan import MAX_CELLS
 
@@ -40,7 +41,7 @@ def values_of(override: Override, options: Callable[[str], list[str]]) -> list[A
         if not values:
             raise ValueError("it gives no values")
     except ValueError as error:
-        raise UserError(f"`{override.input_line}`: {error}.") from None
+        raise UserError(f"`{as_typed(override.input_line)}`: {error}.") from None
     return values
 
 
@@ -82,5 +83,6 @@ def _unquoted(value: Any) -> Any:
     if isinstance(value, list):
         return [_unquoted(each) for each in value]
     if isinstance(value, dict):
-        return {_unquoted(key): _unquoted(each) for key, each in value.items()}
+        keys = (decoded(key) if isinstance(key, str) else key for key in value)
+        return dict(zip(keys, map(_unquoted, value.values()), strict=True))
     return value.text if isinstance(value, QuotedString) else value

@@ -15,8 +15,6 @@ WORDS = {"wall": WALL, "floor": FREE, "start": START, "goal": "G", "pit": PIT}
 NUMBER = re.compile(r"[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?")
 EMOJI_STYLE = "\ufe0f"
 """An invisible mark that may follow a symbol."""
-_TOKEN = r"""\s*("[^"]*"|'[^']*'|[^\s,:"']+)\s*"""
-_PAIR = re.compile(rf"{_TOKEN}:{_TOKEN}(?:,|$)")
 _MOST_SHOWN = 12
 _FROZEN_LAKE = {"F": "floor", "H": "pit"}
 
@@ -31,8 +29,6 @@ def spelling(cell: str) -> str:
 
 def entries_of(legend: object) -> object:
     """A legend as it was written, with each symbol and meaning in its one spelling."""
-    if isinstance(legend, str):  # Hydra's grammar has no quoted keys, so it may come as text
-        legend = _pairs_in(legend)
     if not isinstance(legend, dict):
         return {} if legend is None else legend
     entries: dict[str, str] = {}
@@ -47,18 +43,6 @@ def entries_of(legend: object) -> object:
         if entries.setdefault(symbol, meaning) != meaning:
             raise ValueError(f"{symbol!r} has two meanings")
     return entries
-
-
-def _pairs_in(text: str) -> dict[str, str]:
-    """YAML would not do here: it takes `P:S` for one word, and `#` for a comment."""
-    inner = text.strip().removeprefix("{").removesuffix("}")
-    if _PAIR.sub("", inner).strip():
-        raise ValueError("write it as {symbol: meaning, ...}")
-    return {_unquoted(symbol): _unquoted(meaning) for symbol, meaning in _PAIR.findall(inner)}
-
-
-def _unquoted(token: str) -> str:
-    return token[1:-1] if token[0] in "\"'" else token
 
 
 class Legend:

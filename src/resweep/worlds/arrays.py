@@ -8,12 +8,11 @@ from numpy.typing import NDArray
 from resweep.engine.records import Flags, Floats, Ints
 from resweep.errors import UserError
 from resweep.worlds.npz import SavedArray
+from resweep.worlds.rounding import IN_A_FILE, sums_to_one
 from resweep.worlds.world import MAX_OUTCOMES, MAX_REWARD, check_size
 
 MAX_ENTRIES = 2_000_000_000
 """In P, with its zeros. Reading more would take minutes."""
-_FLOAT_ERROR, _MOST_ROUNDING = 1e-5, 0.009
-"""How far a sum of chances may be from 1: always, and at most."""
 _SPECK = 1e-12
 """A chance of 0 that was computed as 1 less the others may be this far below 0."""
 
@@ -47,20 +46,6 @@ def read_outcomes(p: SavedArray, r: SavedArray) -> Outcomes:
     _check_sums(p, prob, after)
     prob /= prob.sum(axis=2, keepdims=True)
     return Outcomes(prob, after, by_slot(_rewards(r, indices, p.shape)))
-
-
-def sums_to_one(chances: Floats, saved_as: np.dtype[np.generic]) -> Flags:
-    """By row: whether it misses 1 by no more than rounding to three decimals or more explains."""
-    miss = abs(chances.sum(axis=-1) - 1)
-    precision = float(np.finfo(saved_as.name).eps) if saved_as.kind == "f" else 0.0
-    fits = miss <= max(_FLOAT_ERROR, precision)
-    near = ~fits & (miss < _MOST_ROUNDING)
-    rows = chances[near]
-    for decimals in 3, 4, 5, 6:
-        is_rounded = np.isclose(rows, rows.round(decimals), rtol=1e-7, atol=0).all(axis=-1)
-        explained = 0.499 * 10.0**-decimals * np.count_nonzero(rows, axis=-1)
-        fits[near] |= is_rounded & (miss[near] < explained)
-    return fits
 
 
 def _check_shapes(p: SavedArray, r: SavedArray) -> None:
@@ -120,7 +105,7 @@ def _nonzero(p: SavedArray) -> tuple[Ints, Floats, Ints]:
 
 
 def _check_sums(p: SavedArray, prob: Floats, after: NDArray[np.int32]) -> None:
-    wrong = np.argwhere(~sums_to_one(prob, p.dtype).T)
+    wrong = np.argwhere(~sums_to_one(prob, IN_A_FILE, p.dtype).T)
     if not len(wrong):
         return
     (action, state), (n_actions, n_states, _) = wrong[0], p.shape

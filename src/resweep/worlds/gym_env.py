@@ -13,16 +13,13 @@ from resweep.engine.records import Floats
 from resweep.errors import UserError
 from resweep.worlds.base import Change, Env
 from resweep.worlds.gym_probe import AnyEnv, Probe, sampled_starts, too_far
+from resweep.worlds.rounding import IN_GYMNASIUM, sums_to_one
 from resweep.worlds.view import View
-from resweep.worlds.world import World, check_size
+from resweep.worlds.world import World, check_size, commonest
 
 DEFAULT_HORIZON = 1000
 PROBE_RESETS = 500
 START_SAMPLES = 20_000
-ROUNDING = 0.005
-"""How far a chance that is written with two decimals may be off."""
-MOST_ROUNDING = 0.025
-"""How far a sum of rounded chances may be from 1."""
 
 
 class Gym(Env):
@@ -76,8 +73,7 @@ def world_of(env: AnyEnv, horizon: int | None = None) -> World:
         probe = Probe(env, world)
         probe.check_table()
         horizon = horizon or probe.time_limit(_stated_limits(env)) or DEFAULT_HORIZON
-    rewards, counts = np.unique(world.reward[world.prob > 0], return_counts=True)
-    idle_reward = float(rewards[counts.argmax()])
+    idle_reward = commonest(world.reward[world.prob > 0])
     return world.replace(horizon=horizon, idle_reward=idle_reward, view=_view(env, world)).checked()
 
 
@@ -112,9 +108,9 @@ def _read(env: AnyEnv) -> World:
 def _unrounded(chances: Floats) -> Floats:
     """Scale each distribution (the last axis) that misses a sum of 1 only through rounding."""
     total = chances.sum(-1, keepdims=True)
-    allowed = np.minimum(ROUNDING * np.count_nonzero(chances, -1, keepdims=True), MOST_ROUNDING)
-    rounded = (abs(total - 1) > 1e-12) & (abs(total - 1) < allowed - 1e-6)
-    return chances / np.where(rounded, total, 1)
+    is_rounded = sums_to_one(np.atleast_2d(chances), IN_GYMNASIUM, chances.dtype)
+    is_scaled = is_rounded.reshape(total.shape) & (abs(total - 1) > 1e-12)
+    return chances / np.where(is_scaled, total, 1)
 
 
 def _start(env: AnyEnv, n_states: int) -> Floats:

@@ -8,13 +8,13 @@ import numpy as np
 from pydantic import Field, field_validator
 
 from resweep.engine.records import Flags, Floats
-from resweep.errors import UserError
-from resweep.worlds.arrays import read_outcomes, sums_to_one
+from resweep.errors import UserError, note_once
+from resweep.worlds.arrays import read_outcomes
 from resweep.worlds.base import Env
-from resweep.worlds.notes import note_once
 from resweep.worlds.npz import SAVE, SavedArray, checksums, names_in, opened
+from resweep.worlds.rounding import IN_A_FILE, sums_to_one
 from resweep.worlds.view import View
-from resweep.worlds.world import MAX_UNDISCOUNTED_HORIZON, World
+from resweep.worlds.world import MAX_UNDISCOUNTED_HORIZON, World, commonest
 
 DISCOUNT, UNDISCOUNTED_HORIZON = 0.95, 1000
 NEGLIGIBLE = 1e-12
@@ -75,9 +75,6 @@ class TableFile(Env):
                 + (" and R[state, action]." if len(saved["R"].shape) == 2 else ".")
             )
         happens = outcomes.prob > 0
-        rewards, counts = np.unique(
-            outcomes.reward[happens & ~absorbing[:, None, None]], return_counts=True
-        )
         return World(
             *outcomes,
             terminal=(absorbing & self.absorbing_ends)[outcomes.next] & happens,
@@ -86,7 +83,7 @@ class TableFile(Env):
             view=View.plain(n_states),
             action_names=tuple(map(str, range(n_actions))),
             discount=discount,
-            idle_reward=float(rewards[counts.argmax()]) if len(rewards) else 0.0,
+            idle_reward=commonest(outcomes.reward[happens & ~absorbing[:, None, None]]),
         )
 
     def _arrays(self, archive: ZipFile) -> dict[str, SavedArray]:
@@ -118,7 +115,7 @@ class TableFile(Env):
             return 1.0 * (states == state)
         if saved.shape == states.shape:
             chances = saved.whole()
-            if chances.min() >= 0 and sums_to_one(chances[None], saved.dtype).all():
+            if chances.min() >= 0 and sums_to_one(chances[None], IN_A_FILE, saved.dtype).all():
                 return chances / chances.sum()
         raise UserError(
             f"{saved.name} must be one state from 0 to {states[-1]}, or {len(states):,} chances "

@@ -37,6 +37,12 @@ def check_size(n_states: int, n_actions: int, width: int, name: str = "the world
             raise UserError(f"{name} has {shown} {what}; the limit is 1 to {limit:,}.")
 
 
+def commonest(rewards: Floats) -> float:
+    """What a failed action pays, where a table does not say. Ties go to the lowest."""
+    values, counts = np.unique(rewards, return_counts=True)
+    return float(values[counts.argmax()]) if len(values) else 0.0
+
+
 def _in_order(items: Any) -> Sequence[Any]:
     """Gymnasium's tables are dicts, numbered from 0."""
     if isinstance(items, Mapping) and set(items) != set(range(len(items))):
@@ -246,11 +252,14 @@ class World:
             starts_from(self.evaluated_from),
         )
 
-    def digest(self) -> str:
-        """Of all that decides what happens in this world."""
+    def digest(self, *, rounded: bool = False) -> str:
+        """Of all that decides what happens in this world.
+
+        A `rounded` one ignores the last bits of its numbers, in which machines may differ.
+        """
         numbers = self.prob.shape, self.horizon, self.discount, self.reward_noise
         hashed = hashlib.sha256(repr(numbers).encode())
-        for array in (self.prob, self.next, self.reward, self.terminal, self.start):
-            hashed.update(np.ascontiguousarray(array).data)
-        hashed.update(np.ascontiguousarray(self.evaluated_from).data)
+        arrays = self.prob, self.next, self.reward, self.terminal, self.start, self.evaluated_from
+        for array in arrays:
+            hashed.update(np.ascontiguousarray(array, np.float32 if rounded else None).data)
         return hashed.hexdigest()

@@ -260,3 +260,21 @@ def test_in_gymnasium():
     env = gymnasium.make("resweep/World-v0", base="table", env={"file": Path("world.npz")})
     assert sorted(env.unwrapped.P[2][0]) == [(0.1, 0, 4, False), (0.9, 2, 4, False)]
     assert env.reset(seed=0)[0] == 0
+
+
+def test_worlds_are_named_by_their_files():
+    for name in "world", "other":
+        np.savez(f"{name}.npz", P=P, R=R * len(name))
+    plan = api.plan(*FOREST, "change=switch", "change.every=2", f"change.among=[none,{OTHER}]")
+    assert plan.cells[0].worlds.names == ["the original world", "reconfigure file=other.npz"]
+
+
+def test_folders_from_before_and_after_an_edit_do_not_merge(run):
+    for folder, factor, seed in ("a", 1, 0), ("b", 1 + 1e-15, 1), ("c", 2, 2):
+        np.savez("world.npz", P=P, R=factor * R)
+        resweep.save(
+            run(*FOREST, *SHORT, agent={"alpha": factor / 2}, seed=seed, plot=False), folder
+        )
+    assert len(resweep.load("a", "b").summary) == 2
+    with pytest.raises(UserError, match=r"a and c both have the setting `table, none`.* files"):
+        resweep.load("a", "c")

@@ -9,6 +9,7 @@ import polars as pl
 
 from resweep.analysis.batches import keep
 from resweep.analysis.folder import read_cells, read_costs, read_manifest
+from resweep.analysis.labels import REPEATS, setting
 from resweep.analysis.results import Results
 from resweep.errors import UserError
 from resweep.experiment.cell import Labels, name_of
@@ -45,6 +46,7 @@ def read_folders(folders: Sequence[Path]) -> Results:
     kept: Sequence[int] = range(len(found))
     if len(manifests) > 1:
         labels = _distinguish(found)
+        _check_same_worlds(found, labels)
         kept = _without_repeats(found, labels)
     numbers: dict[Path, dict[int, int]] = {folder: {} for folder in manifests}
     for new, place in enumerate(kept):
@@ -77,8 +79,28 @@ def _own_measures(manifests: dict[Path, Manifest]) -> dict[str, OwnMeasure]:
         for name, own in manifest.settings.measures.items():
             earlier, theirs = found.setdefault(name, (folder, own))
             if (theirs.expression, theirs.target) != (own.expression, own.target):
-                raise UserError(f"{earlier} and {folder} have different measures called {name}.")
+                raise UserError(
+                    f"{earlier} and {folder} have different measures called {name}. "
+                    "Rename one in its study, and run that again."
+                )
     return {name: own for name, (_, own) in found.items()}
+
+
+def _check_same_worlds(found: list[_Found], labels: list[Labels]) -> None:
+    """Cells of one setting must have met the same worlds, though a file may have been edited."""
+    firsts: dict[tuple[str, int | None], _Found] = {}
+    for each, own in zip(found, labels, strict=True):
+        if each.cell.worlds_checksum is None:
+            continue
+        name = setting(each.cell.model_copy(update={"labels": own}), REPEATS)
+        seed = each.cell.seed if each.cell.phases[0].varies else None  # it draws run 0's world
+        first = firsts.setdefault((name, seed), each)
+        if first.cell.worlds_checksum != each.cell.worlds_checksum:
+            raise UserError(
+                f"{first.folder} and {each.folder} both have the setting `{name}`, but its worlds "
+                "differ: they were made by different code or files. Run `resweep rerun` on the "
+                "older one or, to keep both worlds, give each a file or a name of its own."
+            )
 
 
 def _without_repeats(found: list[_Found], labels: list[Labels]) -> list[int]:
@@ -100,7 +122,8 @@ def _without_repeats(found: list[_Found], labels: list[Labels]) -> list[int]:
         if not _agree(found[earlier], each):
             raise UserError(
                 f"{found[earlier].folder} and {each.folder} both have {name}, with different "
-                "rows: they were made by different code. Rerun the older one."
+                "rows: they were made by different code or files. Run `resweep rerun` on the "
+                "older one."
             )
         kept[name] = max(earlier, place, key=worth)
     return sorted(kept.values())

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import islice, takewhile
+from pathlib import PurePath
 from traceback import walk_tb
 from typing import NamedTuple
 
@@ -13,7 +14,7 @@ from pydantic.alias_generators import to_snake
 from resweep.engine.records import Ints
 from resweep.errors import UserError
 from resweep.worlds.base import Change
-from resweep.worlds.changes import NoChange
+from resweep.worlds.changes import NoChange, Reconfigure
 from resweep.worlds.timelines import MAX_MOVES, Gradual, Timeline
 
 _HALF = 0.5 + 1e-9  # halfway between two levels goes up, whatever the rounding
@@ -104,12 +105,23 @@ def with_each(changes: Changes, remake: Callable[[Change], Change]) -> Changes:
 
 
 def in_words(changes: Changes) -> str:
-    """Each change's name, with its numbers."""
+    """Each change's name, with its options."""
     parts = []
     for change in changes:
         if not isinstance(change, NoChange):
             part = change.timeline if isinstance(change, Branch) else change
-            options = part.model_dump(exclude_none=True, exclude={"map", "among", "to"}).items()
-            short = (f"{k}={v}" for k, v in options if len(str(v)) < 40)
-            parts.append(" ".join([to_snake(part.class_name()), *short]))
+            options = part.model_dump(exclude_none=True, exclude={"among", "to"})
+            if isinstance(part, Reconfigure):
+                options = part.env
+            parts.append(" ".join([to_snake(part.class_name()), *_short(options)]))
     return ", ".join(parts) or "the original world"
+
+
+def _short(options: dict[str, object]) -> Iterator[str]:
+    """A file goes by its name. Maps and other long values are left out."""
+    for key, value in options.items():
+        text = str(value)
+        if key != "map" and PurePath(text).is_absolute():
+            yield f"{key}={PurePath(text).name}"
+        elif key != "map" and len(text) < 40:
+            yield f"{key}={text}"

@@ -63,6 +63,8 @@ class CellEntry(BaseModel):
     worlds: list[WorldEntry] = []
     """By the number in the `world` column."""
     event_names: list[str] = []
+    worlds_checksum: str | None = None
+    """Of the tables of its worlds, as run 0 meets them. Format version 1 has none."""
 
     @property
     def runs(self) -> int:
@@ -73,10 +75,14 @@ class CellEntry(BaseModel):
         return int(self.config["seed"])
 
     @property
+    def unit(self) -> str:
+        """What its schedule counts."""
+        return str(self.config["schedule"]["unit"]).lower()
+
+    @property
     def every(self) -> int:
         """The spacing of its checkpoints after phase 0."""
-        unit = self.config["schedule"]["unit"].lower()
-        return int(self.config["eval"].get("every") or DEFAULT_EVERY[unit])
+        return int(self.config["eval"].get("every") or DEFAULT_EVERY[self.unit])
 
     @property
     def evaluated(self) -> bool:
@@ -157,6 +163,7 @@ class Manifest(BaseModel):
                     for name, scene in zip(cell.worlds.names, cell.worlds.scenes, strict=True)
                 ],
                 event_names=list(cell.agent.event_names),
+                worlds_checksum=cell.worlds.checksum,
             )
             for cell in plan.cells
         ]

@@ -32,6 +32,10 @@ class Stage:
         return self.world.digest()
 
     @cached_property
+    def rounded_digest(self) -> str:
+        return self.world.digest(rounded=True)
+
+    @cached_property
     def stochastic(self) -> bool:
         return self.world.stochastic
 

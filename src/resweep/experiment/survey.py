@@ -5,6 +5,7 @@ from contextlib import nullcontext
 from typing import NamedTuple
 
 from resweep.agents.base import Task
+from resweep.engine.digest import digest
 from resweep.errors import UserError
 from resweep.experiment.branches import standing_at
 from resweep.experiment.course import Course, Outline
@@ -30,6 +31,8 @@ class Survey(NamedTuple):
     names: list[str]
     scenes: list[Scene]
     digests: list[str]
+    checksum: str
+    """Of all its worlds, for comparing them with those of another folder."""
     sizes: dict[str, int]
     """The number of outcomes in each distinct world, by its digest."""
     task: Task
@@ -42,7 +45,7 @@ class Survey(NamedTuple):
 def survey(
     phases: Sequence[Phase], protocol: Protocol, like: Survey | None = None
 ) -> tuple[Survey, list[Stage]]:
-    """`like` is that of the same cell in another run's world. It lends its pictures and goals."""
+    """`like` is that of the cell's run 0. It lends its pictures, checksum and goals."""
     first = stage_of(Recipe(phases[0].env))
     courses: list[Course] = []
     stages: list[Stage] = []
@@ -75,6 +78,7 @@ def survey(
         names,
         like.scenes if like else [stage.scene(first) for stage in stages],
         [stage.digest for stage in stages],
+        like.checksum if like else digest(*(stage.rounded_digest for stage in stages)),
         sizes,
         task_in(first.world, [first]),
         all(stage.can_end for stage in stages),

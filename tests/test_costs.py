@@ -67,6 +67,17 @@ def test_alarms_beside_a_rank():
     still[0].phases[1].change = None
     moving = with_timeline(cell("a", flat, change="switch"), changes, alarms)
     silent = cell("b", flat), cell("b", flat, change="switch")
-    columns = "alarms_per_run", "false_alarms_unchanged", "share_detected", "detection_delay"
+    columns = "alarms_per_run", "false_alarms_unchanged", "share_detected", "delay_in_episodes"
     found = results(still, moving, *silent).ranking.select(columns).rows()
     assert found == [pytest.approx((5 / 4, 1 / 2, 3 / 4, 2)), (None,) * 4]
+
+
+def test_delays_in_episodes_and_in_steps_are_kept_apart():
+    cells = [
+        with_timeline(
+            cell("a", [[5] * 11], env=unit), [(0, 1, 2, 1, 0.0)], [(0, 1, t, "Alarm: look")]
+        )
+        for unit, t in (("episodes", 3), ("steps", 9))
+    ]
+    cells[1][0].config["schedule"] = {"unit": "steps"}
+    assert results(*cells).ranking.select("delay_in_episodes", "delay_in_steps").row(0) == (1, 7)

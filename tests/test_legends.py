@@ -12,9 +12,9 @@ from hypothesis import strategies as st
 
 import resweep
 from resweep import UserError
+from resweep.errors import note_once
 from resweep.worlds.legend import Legend
 from resweep.worlds.maze_map import Map
-from resweep.worlds.notes import note_once
 
 OURS = ("S..#", "##..", "G...")
 GRID = np.array([[2, 0, 0, 1], [1, 1, 0, 0], [3, 0, 0, 0]])
@@ -131,7 +131,7 @@ def test_an_empty_edge_that_is_read_as_floor_is_said(capsys):
         ("Pp.", PACMAN, "unknown symbol 'p'"),
         ("%P.%", None, r"reads \. as floor, P as pit"),
         ("P.G", None, "no start: .* env.legend"),
-        ("SxG", "{x floor}", "write it as {symbol: meaning"),
+        ("SxG", "{x floor}", "must be a mapping"),
         ("SxG", {"x": None}, "'x' has no meaning"),
         ("SxG", {"x": "lava"}, "'x' cannot mean 'LAVA'"),
         ("SxG", {"x": "A"}, "env.goals"),
@@ -163,9 +163,19 @@ def test_the_legend_in_a_message_works_in_yaml_and_on_the_command_line():
     assert resweep.world("env=mine", "env.legend.0=start", config_dir=".").view.tiles[1] == "##SS"
 
 
-def test_a_legend_as_text_takes_symbols_that_hydra_does_not():
-    legend = """env.legend='{"#": ".", ~:#}'"""
-    assert resweep.world("env=maze", "env.map='S#G~'", legend).view.tiles == ("S.G#",)
+@pytest.mark.parametrize(
+    "legend",
+    [
+        '{"#": ".", "~": "#", "%": "S", "€": "G"}',
+        "{'#':floor,'~':wall,%:start,'€':goal}",
+        "{#:., ~ : #, %:S,€:G}",
+    ],
+)
+def test_a_legend_on_the_command_line_takes_any_symbol(legend):
+    maze = "env=maze", "env.map='%#€~'", "env.legend={%:wall}"
+    assert resweep.world(*maze, f"env.legend={legend}").view.tiles == ("S.G#",)
+    later = "change=reconfigure", f"change.env={{map:'%~\n#€',legend:{legend}}}"
+    assert resweep.world("env=maze", "env.map='S.\n.G'", *later, phase=1).view.tiles == ("S#", ".G")
 
 
 def test_a_symbol_can_be_another_goal():

@@ -79,7 +79,8 @@ def test_a_built_ins_name_is_for_that_built_in_alone():
 
 
 def test_names_with_dots_on_the_command_line():
-    settings = api.plan(*TINY, "names.agent.kappa=κ", "figure.only.schedule.after=3").settings
+    dotted = "names.agent.kappa=κ", "figure.only.schedule.after=3"
+    settings = api.plan(*TINY, "agent=dyna_q_plus", *dotted).settings
     assert settings.names == {"agent.kappa": "κ"} and list(settings.figure.only) == [
         "schedule.after"
     ]
@@ -275,3 +276,46 @@ def test_the_example_makes_a_paper(cli, pdflatex):
     assert b"/MediaBox [ 0 0 216 " in Path("outputs/paper/greedy.pdf").read_bytes()
     assert "\nOurs & " in Path("outputs/paper/table.tex").read_text()
     assert "does not take runs" in cli("report", "outputs/paper", "runs=9", status=2).stderr
+
+
+@pytest.mark.parametrize(("width", "size"), [(3.25, 7), (7, 10)])
+def test_a_breakdown_takes_the_width_and_the_font_size(width, size, capsys):
+    cells = [
+        cell(agent, np.array(RISING) / (1 + n), case=f"case number {n}")
+        for n in range(12)
+        for agent in ("psrl", "an_agent_with_a_rather_long_name")
+    ]
+    found = results(*cells, stats={"by": ["case"]})
+    figure = found.styled(figure={"width": width, "font_size": size}).plot_breakdown()
+    figure.draw_without_rendering()
+    assert figure.get_figwidth() == pytest.approx(width)
+    assert {each.get_size() for each in texts(figure)} == {size}
+    assert [each.get_text() for each in texts(figure)].count("case number 11") == 2
+    for text in texts(figure):
+        box = text.get_window_extent()
+        assert figure.bbox.contains(*box.min) and figure.bbox.contains(*box.max), text
+    assert (
+        found.styled(figure={"width": 1.5, "font_size": size}).plot_breakdown().get_figwidth() > 2
+    )
+    assert "wider than figure.width" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("override", "message"),
+    [
+        ("names.dyna_qq=x", "called dyna_qq. Did you mean dyna_q"),
+        ("names.onlineregret=x", "Did you mean online_regret"),
+        ("figure.colours.dynaq=teal", "figure.colours.dynaq: there is no agent"),
+        ("figures.a.lines.dynaq=solid", "figures.a.lines.dynaq: there is no agent"),
+    ],
+)
+def test_a_name_or_a_style_for_nothing_is_refused(override, message):
+    fine = 'names={"world 1": a, psrl: b, agent.alpha: c, "agent.alpha=0.5": d, regret: e}'
+    assert len(api.plan(*TINY, "agent=dyna_q", "agent.alpha=0.5,1", fine).settings.names) == 5
+    with pytest.raises(UserError, match=message):
+        api.plan(*TINY, override)
+
+
+def test_a_name_for_nothing_is_refused_in_finished_results():
+    with pytest.raises(UserError, match="Did you mean my_world"):
+        two_agents().plot(names={"myworld": "Mine"})

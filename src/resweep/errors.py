@@ -1,11 +1,16 @@
-"""The one error that users see."""
+"""The one error that users see, and notes on the terminal."""
 
 import difflib
 import os
+import sys
 import traceback
 from collections.abc import Iterable
+from functools import cache
 from itertools import takewhile
 from pathlib import Path
+lazy import multiprocessing
+
+lazy from tqdm import tqdm
 
 from resweep.paths import PACKAGE
 
@@ -14,11 +19,28 @@ class UserError(Exception):
     """Bad input or a failed request. The command line prints it with no traceback."""
 
 
+def note(text: str) -> None:
+    """A line on the terminal, above any progress bar."""
+    tqdm.write(f"Note: {text}", file=sys.stderr, nolock=True)
+
+
+@cache
+def note_once(text: str) -> None:
+    """Worker processes build each world again, so they say nothing."""
+    if multiprocessing.parent_process() is None:
+        note(text)
+
+
+def nearest(word: str, allowed: Iterable[str]) -> str:
+    """A question about the nearest match to an unknown word, if any is near."""
+    near = difflib.get_close_matches(word.lower(), sorted(allowed), n=1)
+    return f"Did you mean {near[0]}? " if near else ""
+
+
 def choices(word: str, allowed: Iterable[str]) -> str:
     """The tail of a message about an unknown word: the nearest match, then all that are allowed."""
     names = sorted(allowed)
-    near = difflib.get_close_matches(word.lower(), names, n=1)
-    return (f"Did you mean {near[0]}? " if near else "") + f"Allowed: {', '.join(names)}."
+    return f"{nearest(word, names)}Allowed: {', '.join(names) or 'none'}."
 
 
 def describe(error: BaseException) -> str:

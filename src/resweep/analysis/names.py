@@ -20,7 +20,7 @@ class Names:
 
     def __init__(self, given: Mapping[str, Any], *, in_prose: bool = True) -> None:
         self._given = {key: str(name) for key, name in given.items()}
-        self._known = (_built_in() if in_prose else {}) | self._given
+        self._known = (built_in_names() if in_prose else {}) | self._given
         self._in_prose = in_prose
 
     def own(self, key: str, otherwise: str) -> str:
@@ -52,9 +52,8 @@ class Names:
         return "none" if value is None else text.lower()
 
     def option(self, key: str, value: Any) -> str:
-        written = f"{key}={value if isinstance(value, str) else json.dumps(value)}"
         equals = " = " if self._in_prose else "="
-        return self.own(written, f"{self.key(key)}{equals}{self.value(key, value)}")
+        return self.own(as_written(key, value), f"{self.key(key)}{equals}{self.value(key, value)}")
 
     def competitor(self, cell: Labels) -> str:
         options = (self.option(k, v) for k, v in cell.items() if k.startswith("agent."))
@@ -89,14 +88,22 @@ class Names:
     def world(self, name: str) -> str:
         """From `world 1: swap_actions actions=[0, 1]`, or just `world 1`."""
         number, _, changes = name.partition(": ")
-        words = re.sub(r"[a-z]\w+", lambda found: self.word(found[0]), changes)
+        words = re.sub(r"[a-z][\w.]+", lambda found: self._in_a_world(found[0]), changes)
         return self.own(number, ": ".join(filter(None, [number, words.replace("=", " = ")])))
+
+    def _in_a_world(self, word: str) -> str:
+        """A file's name keeps its underscores."""
+        return self.own(word, word) if "." in word else self.word(word)
 
     def _parts(self, cell: CellEntry, without: Sequence[str]) -> list[str]:
         change = self.value("change", cell.labels["change"])
         before = "before " * (labels.change_name(cell) != cell.labels["change"])
         options = (self.option(*each) for each in labels.options_of_setting(cell, without).items())
         return [self.value("env", cell.labels["env"]), before + change, *options]
+
+
+def as_written(key: str, value: Any) -> str:
+    return f"{key}={value if isinstance(value, str) else json.dumps(value)}"
 
 
 def distinct(names: dict[str, str]) -> dict[str, str]:
@@ -111,7 +118,7 @@ def distinct(names: dict[str, str]) -> dict[str, str]:
 
 
 @cache
-def _built_in() -> dict[str, str]:
+def built_in_names() -> dict[str, str]:
     files = (file for group in ("agent", "env") for file in (BUILT_IN / group).glob("*.yaml"))
     usual = {file.stem: file.stem.replace("_", " ").capitalize() for file in files}
     return usual | yaml.safe_load((BUILT_IN / "names.yaml").read_bytes())

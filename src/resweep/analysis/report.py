@@ -12,6 +12,7 @@ import polars as pl
 from matplotlib.ticker import MaxNLocator
 
 from resweep.analysis.caveats import caveats, disagreement
+from resweep.analysis.measures.conduct import CONDUCT
 from resweep.analysis.measures.rankings import Ranking
 from resweep.analysis.pictures.heat import shaded
 from resweep.analysis.pictures.panels import FURTHER, NothingToDrawError, Panels, further_figures
@@ -19,7 +20,6 @@ from resweep.analysis.pictures.scenes import scene_image
 from resweep.analysis.pictures.strips import WORLD_COLOURS
 from resweep.analysis.results import Results
 from resweep.analysis.tables import (
-    CONDUCT,
     SHOWN,
     conduct_note,
     further_measures,

@@ -25,6 +25,7 @@ from resweep.analysis.measures.losses import label_of, losses_of, measure_to_ran
 from resweep.analysis.measures.rankings import Ranking, pair_by_pair, side_by_side
 from resweep.analysis.measures.scores import pooled, score_runs, stand_ins_for_worst
 from resweep.analysis.measures.summary import summarise, summarise_whole
+from resweep.analysis.nameable import check_names
 from resweep.analysis.pictures.panels import NothingToDrawError, Panels, make_panels, quantity_of
 from resweep.analysis.pictures.styles import PALETTE
 from resweep.errors import UserError
@@ -140,8 +141,14 @@ class Results:
         values |= {key: values[key] | value for key, value in settings.items()}
         values["figure"] = own.figure.changed(settings.get("figure", {}))
         styled = Settings.parse(values, "")
-        check_presentation(styled, self.manifest.entries, known=own)
-        return self.under(styled)
+        return self.restyled(styled)
+
+    def restyled(self, settings: Settings) -> Results:
+        """As `under`, for settings that may name what these results lack."""
+        other, own = self.under(settings), self.manifest.settings
+        check_presentation(settings, self.manifest.entries, known=own)
+        check_names(other.manifest, checked=own)
+        return other
 
     def under(self, settings: Settings) -> Results:
         """The same results, presented as these settings say. They share what is worked out."""

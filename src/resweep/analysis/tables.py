@@ -10,7 +10,7 @@ import polars.selectors as cs
 from tabulate import tabulate
 
 from resweep.analysis.labels import change_name
-from resweep.analysis.measures.conduct import ALARM_COLUMNS, CPU
+from resweep.analysis.measures.conduct import CONDUCT
 from resweep.analysis.results import Results
 from resweep.experiment.measures import is_goal
 
@@ -19,11 +19,6 @@ SHOWN = (
     *("training_reward", "online_regret"),
 )
 OCCASIONAL = ("detection_delay", "missed_changes", "false_alarms", "alarms", "retention")
-CONDUCT = {
-    CPU: "CPU us/step",
-    **dict(zip(ALARM_COLUMNS, ("alarms", "false", "detected", "delay"), strict=True)),
-}
-"""The headings of what stands beside a rank."""
 MOST_PHASES = 4
 """With more, tables have one row for all the scored phases of a cell."""
 
@@ -117,7 +112,7 @@ def conduct_note(heads: Iterable[str]) -> list[str]:
     """What a ranking's short headings mean, if it has those of alarms."""
     words = (
         "alarms: in a run; false: in a run with no change; detected: share of the sudden changes; "
-        "delay: in the schedule's unit."
+        "delay: from a change to its alarm."
     )
     return [words] * ("alarms" in heads)
 

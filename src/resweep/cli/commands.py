@@ -2,7 +2,6 @@
 
 import os
 import re
-import sys
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -12,7 +11,7 @@ from pathlib import Path
 from resweep.cli.arguments import COMMANDS
 from resweep.config.composer import Composer
 from resweep.config.planning import make_plan, settings_in, with_entrants
-from resweep.errors import UserError
+from resweep.errors import UserError, note
 from resweep.experiment.plan import Plan, as_yaml
 lazy from resweep import api
 lazy from resweep.analysis.exports import export
@@ -127,7 +126,7 @@ def rerun(options: Namespace) -> int:
     settings = settings_in(composer, lines, manifest.settings)
     plan = manifest.plan(composer.code_folders, settings)
     if any(cell.key != entry.key for cell, entry in zip(plan.cells, manifest.cells, strict=True)):
-        _note("the code or a file has changed since these results were made; rows may differ.")
+        note("the code or a file has changed since these results were made; rows may differ.")
     return _run(plan, composer, lines, inputs=[options.folder, options.folder / MANIFEST])
 
 
@@ -194,7 +193,3 @@ def _run(
         results = execute(plan, printing.announced(launch.compute))
         write_folder(results, output)
     return printing.results(results, launch.folder)
-
-
-def _note(text: str) -> None:
-    print(f"Note: {text}", file=sys.stderr)

@@ -1,6 +1,6 @@
 """From a request (overrides and config folders) to a checked plan."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from resweep.config.cell_config import CellComposer
@@ -9,12 +9,14 @@ from resweep.config.file_options import with_whole_paths
 from resweep.config.grid import Axes, axes_of
 from resweep.config.hydra_keys import FOLDERS, FOR_LAUNCH, is_hydras, within
 from resweep.config.interpolation import Resolver, unknown
-from resweep.config.request import CELL_KEYS, Request, place_of
+from resweep.config.request import CELL_KEYS, NAMED, Request, place_of
 from resweep.config.sources import say_replaced
 from resweep.config.trees import Tree, overlay, unmarked
 from resweep.errors import UserError, choices
 from resweep.experiment.cell import Config, Labels
+from resweep.experiment.manifest import Manifest
 from resweep.experiment.matching import (
+    cells_as_written,
     check_breakdown,
     check_claims,
     check_presentation,
@@ -27,6 +29,7 @@ from resweep.experiment.plugins import class_of, option_names, takes_option
 from resweep.experiment.quantities import TUNED_FOR
 from resweep.experiment.settings import PRESENTATION, Protocol, Settings
 from resweep.worlds.base import Alteration, Env
+lazy from resweep.analysis.nameable import check_names
 
 Entry = tuple[Labels, Config]
 FOR_PLANNING = ("cases", "agent_settings", TUNED_FOR, "tune")
@@ -79,7 +82,18 @@ def make_plan(
     check_breakdown(settings.stats, cells)
     check_presentation(settings, [(cell.labels, cell.config) for cell in cells], as_written)
     name = composer.study.stem if composer.study else request.root.chosen.get("experiment")
-    return Plan(cells, settings, folders, command, name)
+    plan = Plan(cells, settings, folders, command, name)
+    _check_names(plan, composer, as_written)
+    return plan
+
+
+def _check_names(plan: Plan, composer: Composer, written: Callable[[], list[Entry]]) -> None:
+    """The check loads Polars, so it is left out if only configs' files are named."""
+    settings = plan.settings
+    files = {name for group in NAMED for name in composer.files.options(group)}
+    named = {*settings.names, *settings.figure.colours, *settings.figure.lines}
+    if settings.figures or not named <= files:
+        check_names(Manifest.of(plan, {}), cells_as_written(written), files)
 
 
 def settings_in(

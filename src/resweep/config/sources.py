@@ -1,16 +1,14 @@
 """Which file a config's name stands for: the study, a user's file or a built-in."""
 
 import posixpath
-import sys
 from collections.abc import Iterator, Sequence
-from functools import cache
 from pathlib import Path
 
 from omegaconf import DictConfig, ListConfig
 
 from resweep.config.trees import plain
 from resweep.config.yaml_files import read_yaml
-from resweep.errors import UserError
+from resweep.errors import UserError, note_once
 from resweep.paths import BUILT_IN
 
 ROOT = "config"
@@ -97,9 +95,4 @@ def say_replaced(files: dict[str, Path], group: str = "") -> None:
     """Say which built-ins give way to these files, in one group or in all."""
     for name, file in files.items():
         if name.startswith(group):
-            _say_once(name, file)
-
-
-@cache
-def _say_once(name: str, file: Path) -> None:
-    print(f"Note: {file} is used in place of the built-in {name}.", file=sys.stderr)
+            note_once(f"{file} is used in place of the built-in {name}.")

@@ -11,7 +11,7 @@ from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
 from resweep.errors import UserError
-from resweep.worlds.maze_map import indent_of
+from resweep.worlds.map_layout import indent_of
 
 MAX_BYTES = 20_000_000
 MAX_VALUES = 200_000

@@ -42,7 +42,7 @@ def check_claims(
     sound, though overrides have left its cells out.
     """
     entries = [(cell.labels, cell.config) for cell in cells]
-    as_written = cache(lambda: _whole(written))
+    as_written = cache(lambda: cells_as_written(written))
     for number, claim in enumerate(claims):
         for part, measure in claim.measures().items():
             if not (_any_match(measure.where, entries) or _any_match(measure.where, as_written())):
@@ -122,7 +122,7 @@ def check_presentation(
         if not only or only in checked:
             continue
         for where in ({key: value} for key, values in only.items() for value in values):
-            if not (_any_match(where, entries) or _any_match(where, _whole(written))):
+            if not (_any_match(where, entries) or _any_match(where, cells_as_written(written))):
                 raise UserError(f"{part}.only{_fault(where, entries)}")
         if not any(is_among(only, *entry) for entry in entries):
             raise UserError(f"{part}.only leaves none of these cells.")
@@ -133,7 +133,7 @@ def _picks(settings: Settings) -> dict[str, Only]:
     return {"figure": settings.figure.only, "table": settings.table.only, **named}
 
 
-def _whole(written: Callable[[], Entries]) -> Entries:
+def cells_as_written(written: Callable[[], Entries]) -> Entries:
     try:
         return written()
     except UserError:  # the file is not whole without the overrides

@@ -1,14 +1,12 @@
 """Training blocks of runs in this process, and putting what is finished in the store."""
 
-import sys
 import time
 from bdb import BdbQuit
 from collections import defaultdict
 
 import numpy as np
-from tqdm import tqdm
 
-from resweep.errors import UserError, describe, users_lines
+from resweep.errors import UserError, describe, note, users_lines
 from resweep.experiment.blocks import Block
 from resweep.experiment.cell import Cell
 from resweep.experiment.identity import code_digest, stamp_of
@@ -135,8 +133,3 @@ class Trainer:
 
 def note_uncached(reason: str) -> None:
     note(f"{reason}, so its runs are not cached.")
-
-
-def note(text: str) -> None:
-    """A line on the terminal, above any progress bar."""
-    tqdm.write(f"Note: {text}", file=sys.stderr, nolock=True)

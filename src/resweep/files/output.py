@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import sys
 import tempfile
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -11,7 +10,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from resweep.errors import UserError
+from resweep.errors import UserError, note
 from resweep.files.record import MANIFEST, RECORD, Entry, Kind, read_record, write_record
 from resweep.files.unrecorded import infer_record
 
@@ -54,8 +53,7 @@ class Output:
         if here:
             self._inputs |= {here[each] for each in map(_identity, inputs) if each and each in here}
         if self._displaced(names) and not self._adding:
-            note = f"Note: these results will replace the earlier ones in {self.folder}."
-            print(note, file=sys.stderr)
+            note(f"these results will replace the earlier ones in {self.folder}.")
 
     @contextmanager
     def writing(self) -> Iterator[Path]:

@@ -13,7 +13,6 @@ from resweep.config.composer import Composer
 from resweep.config.planning import restyled
 from resweep.errors import UserError
 from resweep.experiment.manifest import Manifest
-from resweep.experiment.matching import check_presentation
 from resweep.experiment.plan import Plan
 from resweep.files import MANIFEST, Output, claim
 
@@ -74,10 +73,7 @@ def read_restyled(folders: Sequence[Path], overrides: Sequence[str]) -> Results:
     results = read_folders(folders)
     if not overrides:
         return results
-    manifest = results.manifest
-    settings = restyled(Composer(), overrides, manifest.settings)
-    check_presentation(settings, manifest.entries, known=manifest.settings)
-    return results.under(settings)
+    return results.restyled(restyled(Composer(), overrides, results.manifest.settings))
 
 
 def report_on(folders: Sequence[Path], out: Path, overrides: Sequence[str] = ()) -> Results:

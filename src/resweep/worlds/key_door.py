@@ -5,8 +5,8 @@ from pydantic import Field
 
 from resweep.worlds.base import Reward
 from resweep.worlds.drawn import Drawn
+from resweep.worlds.legend import FREE, START, WALL
 from resweep.worlds.maze import ACTIONS, DISCOUNT, moves
-from resweep.worlds.maze_map import FREE, START, WALL
 from resweep.worlds.view import View
 from resweep.worlds.world import World
 

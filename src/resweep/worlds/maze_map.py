@@ -8,13 +8,10 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from resweep.errors import UserError
-from resweep.worlds.legend import BLANK, FREE, PIT, START, WALL, Legend
-from resweep.worlds.map_layout import indent_of, lay_out
-from resweep.worlds.notes import note_once
+from resweep.errors import UserError, note_once
+from resweep.worlds.legend import BLANK, START, Legend
+from resweep.worlds.map_layout import lay_out
 from resweep.worlds.world import MAX_STATES
-
-__all__ = ["FREE", "PIT", "START", "WALL", "Grid", "Map", "indent_of", "read_map"]
 
 MAX_BYTES = 8 * MAX_STATES
 _LONGEST_SYMBOL = 40

@@ -5,8 +5,8 @@ from pydantic import Field
 
 from resweep.worlds.base import Reward
 from resweep.worlds.drawn import Arrays, Drawn
+from resweep.worlds.legend import FREE, PIT, START
 from resweep.worlds.maze import ACTIONS, moves
-from resweep.worlds.maze_map import FREE, PIT, START
 from resweep.worlds.view import View
 from resweep.worlds.world import World
 

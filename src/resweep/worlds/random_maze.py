@@ -9,8 +9,8 @@ lazy from scipy.ndimage import label
 from resweep.engine.records import Flags
 from resweep.errors import UserError
 from resweep.worlds.drawn import Drawn
+from resweep.worlds.legend import FREE, START, WALL
 from resweep.worlds.maze import Maze
-from resweep.worlds.maze_map import FREE, START, WALL
 from resweep.worlds.world import World
 
 ATTEMPTS = 200

@@ -7,8 +7,16 @@ from polars import col
 
 from resweep.experiment.manifest import CellEntry
 
-ALARM_COLUMNS = ("alarms_per_run", "false_alarms_unchanged", "share_detected", "detection_delay")
+UNITS = ("episodes", "steps")
+ALARM_COLUMNS = {
+    "alarms_per_run": "alarms",
+    "false_alarms_unchanged": "false",
+    "share_detected": "detected",
+    **{f"delay_in_{unit}": f"delay ({unit})" for unit in UNITS},
+}
 CPU = "microseconds_per_step"
+CONDUCT = {CPU: "CPU us/step", **ALARM_COLUMNS}
+"""The columns that stand beside a rank, and their headings."""
 COSTS = pl.Schema({"cell": pl.UInt32(), "steps": pl.Int64(), "cpu_seconds": pl.Float64()})
 """Totals over a cell's runs. Timings never repeat, so they are kept apart from all other rows."""
 PER_STEP = (pl.when(col("steps") > 0).then(1e6 * col("cpu_seconds") / col("steps"))).alias(CPU)
@@ -27,7 +35,8 @@ def alarm_totals(scores: Iterable[pl.DataFrame], cells: Sequence[CellEntry]) -> 
         for batch in scores
     )
     unchanged = pl.Series([not cell.meets_a_change for cell in cells])
-    return totals.with_columns(unchanged=unchanged[totals["cell"]])
+    units = pl.Series([cell.unit for cell in cells])
+    return totals.with_columns(unchanged=unchanged[totals["cell"]], unit=units[totals["cell"]])
 
 
 def conduct(counted: pl.DataFrame, alarms: pl.DataFrame, costs: pl.DataFrame) -> pl.DataFrame:
@@ -36,6 +45,10 @@ def conduct(counted: pl.DataFrame, alarms: pl.DataFrame, costs: pl.DataFrame) ->
     def share(part: pl.Expr, whole: pl.Expr) -> pl.Expr:
         return pl.when(whole.sum() > 0).then(part.sum() / whole.sum())
 
+    def delay_in(unit: str) -> pl.Expr:
+        counts = col("unit") == unit
+        return share(col("delays") * counts, detected * counts).alias(f"delay_in_{unit}")
+
     detected, unchanged = col("detected_changes"), col("unchanged")
     return (
         counted.join(alarms, on="cell", how="left", maintain_order="left")
@@ -43,9 +56,9 @@ def conduct(counted: pl.DataFrame, alarms: pl.DataFrame, costs: pl.DataFrame) ->
         .group_by("competitor", maintain_order=True)
         .agg(
             share(1e6 * col("cpu_seconds"), col("steps")).alias(CPU),
+            *map(delay_in, UNITS),
             alarms_per_run=share(col("alarms"), col("runs")),
             false_alarms_unchanged=share(col("alarms") * unchanged, col("runs") * unchanged),
             share_detected=share(detected, detected + col("missed_changes")),
-            detection_delay=share(col("delays"), detected),
         )
     )

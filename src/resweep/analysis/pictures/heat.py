@@ -1,6 +1,7 @@
 """The figure of a breakdown: each ranking with its intervals, and heat tables beside it."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,12 +19,15 @@ from resweep.analysis.pictures.look import Look
 from resweep.analysis.pictures.panels import NothingToDrawError
 from resweep.analysis.pictures.scenes import plain_text
 from resweep.analysis.pictures.styles import PALETTE
+from resweep.errors import note_once
 from resweep.experiment.measures import RANKINGS
 from resweep.experiment.settings import WHOLE
 
 MOST_ROWS, MOST_COLUMNS = 40, 30
+SHORTEST, LONGEST = 8, 36
+"""The letters that a long name is cut to: at the least, and where there is room."""
 SIZE = 8
-"""Of the text, in points. The lengths below are in inches."""
+"""Of the text, in points. The lengths below are in inches, and grow with `figure.font_size`."""
 ROW, COLUMN, BARS, GAP, LETTER = 0.18, 0.31, 1.05, 0.12, 0.066
 WIDEST = 13
 """Rankings that would need more stand one above the other."""
@@ -31,16 +35,60 @@ _SHADES = [to_hex(colour) for colour in colormaps["YlOrBr"](np.linspace(0, 0.62,
 
 
 class _Block(NamedTuple):
+    """One ranking, or those of its tables that go on below it."""
+
     label: str
-    whole: pl.DataFrame
+    whole: pl.DataFrame | None
     tables: dict[str, pl.DataFrame]
     """By the key that breaks it down."""
 
     @property
+    def drawn_width(self) -> float:
+        tables = sum(COLUMN * each["value"].n_unique() + GAP for each in self.tables.values())
+        return tables + 2 * GAP + (0 if self.whole is None else BARS + COLUMN + GAP)
+
+    @property
     def width(self) -> float:
-        columns = [table["value"].n_unique() for table in self.tables.values()]
-        drawn = BARS + COLUMN * (1 + sum(columns)) + GAP * (len(columns) + 3)
-        return max(drawn, LETTER * len(self.label))
+        return max(self.drawn_width, LETTER * len(self.label))
+
+    def within(self, room: float) -> Iterator[_Block]:
+        """Itself, in pieces that are at most so wide."""
+        piece = self._replace(tables={})
+        for key, rows in self.tables.items():
+            values = rows["value"].unique(maintain_order=True).to_list()
+            while values:
+                count = int((room - piece.drawn_width - GAP) / COLUMN)
+                if count < len(values) and (piece.whole is not None or piece.tables):
+                    yield piece
+                    piece = _Block("", None, {})
+                    continue
+                piece.tables[key] = rows.filter(col("value").is_in(values[:count]))
+                values = values[count:]
+        yield piece
+
+
+class _Page:
+    """A figure whose lengths are those for text of `SIZE`, measured from its top left."""
+
+    def __init__(self, width: float, height: float, scale: float, small: float) -> None:
+        self.figure, self.size, self.small = (
+            Figure((width * scale, height * scale)),
+            SIZE * scale,
+            small,
+        )
+        self._width, self._height = width, height
+
+    def text(self, x: float, y: float, text: str, **style: Any) -> None:
+        self.figure.text(x / self._width, 1 - y / self._height, text, va="top", **style)
+
+    def axes(self, x: float, y: float, width: float, n_rows: int) -> Axes:
+        across, down, height = self._width, self._height, ROW * n_rows
+        box = x / across, 1 - (y + height) / down, width / across, height / down
+        axes = self.figure.add_axes(box)
+        axes.set(ylim=(n_rows - 0.5, -0.5), yticks=[])
+        axes.tick_params(labelsize=self.size, length=0)
+        axes.spines[:].set_visible(False)
+        return axes
 
 
 def shaded(rows: pl.DataFrame, ranking: Ranking) -> pl.DataFrame:
@@ -60,32 +108,66 @@ def draw_breakdown(rows: pl.DataFrame, rankings: Sequence[Ranking], look: Look) 
     title = ": ".join(str(each) for each in (look.figure.title, part) if each is not None)
     rows = _in_words(rows, look)
     blocks = [_block(rows, each, look) for each in rankings if each.name in rows["ranking"]]
-    every = pl.concat(block.whole["competitor"] for block in blocks).unique(maintain_order=True)
+    every = rows.filter(col("by").is_null())["competitor"].unique(maintain_order=True)
     names = every.head(MOST_ROWS).to_list()
-    heads = [value for block in blocks for each in block.tables.values() for value in each["value"]]
-    left = GAP + LETTER * max(len(_short(name)) for name in names)
-    above = 0.4 + 0.75 * LETTER * max((len(_short(each)) for each in heads), default=4)
-    tall = above + ROW * len(names) + 0.3
-    overhang = 0.7 * LETTER * len(_short(heads[-1])) if heads else 0
-    beside = left + sum(block.width for block in blocks) <= WIDEST
-    width = left + (sum if beside else max)(block.width for block in blocks) + overhang
-    figure = Figure((max(width, 5), 0.55 + tall * (1 if beside else len(blocks))))
-    x, y = left, figure.get_figheight() - 0.25
-    for block in blocks:
-        figure.text(x, y - 0.2, plain_text(block.label), _in_inches(figure), size=SIZE)
-        _draw_block(figure, block, names, x, y - above, is_named=x == left)
-        x, y = (x + block.width, y) if beside else (x, y - tall)
     notes = ["bars: 95% intervals of the mean", "bold: the best mean"]
     notes += [f"the first {MOST_ROWS} of {len(every)} agents"] * (len(every) > MOST_ROWS)
     notes += [f"the first {MOST_COLUMNS} columns of a table"] * any(
         own["value"].n_unique() > MOST_COLUMNS for own in rows.drop_nulls("by").partition_by("by")
     )
-    top = figure.get_figheight() - 0.2
-    figure.text(GAP, top, plain_text(title), _in_inches(figure), size=SIZE + 2.5)
-    figure.text(GAP, 0.1, "; ".join(notes), _in_inches(figure), size=SIZE - 1, color="#555555")
+    figure = _lay_out(blocks, names, title, "; ".join(notes), look)
     for text in figure.findobj(Text):
         text.set_fontfamily(look.family)
     return figure
+
+
+def _lay_out(blocks: list[_Block], names: list[str], title: str, notes: str, look: Look) -> Figure:
+    """The rankings stand side by side if they fit, and else one above the other."""
+    size = look.figure.font_size or SIZE
+    scale, small = size / SIZE, look.figure.font_size or SIZE - 1
+    given = look.figure.width and look.figure.width / scale
+    heads = [_short(v) for block in blocks for own in block.tables.values() for v in own["value"]]
+    # Slanted headings reach so far upward, and to the right.
+    slant = 0.75 * LETTER * max(map(len, heads), default=4)
+    overhang = max(slant - 2 * GAP, 0)
+    least = max(BARS, overhang) + COLUMN + 3 * GAP  # beside the names
+    letters = int(np.clip(((given or math.inf) - least - 2 * GAP) / LETTER, SHORTEST, LONGEST))
+    shown = [plain_text(_short(name, letters)) for name in names]
+    left = 2 * GAP + LETTER * min(letters, max(map(len, names)))
+    if given and given < left + least:
+        given = left + least
+        note_once(
+            f"a breakdown needs {given * scale:.2f} inches, so it is wider than figure.width. "
+            "Lower figure.font_size, or shorten its headings with `names`."
+        )
+    beside = left + sum(block.width for block in blocks) + overhang <= (given or WIDEST)
+    width = given or max(left + (sum if beside else max)(b.width for b in blocks) + overhang, 5)
+    pieces = [piece for block in blocks for piece in block.within(width - left - overhang + 1e-9)]
+
+    def fitted(text: str, room: float, size: float) -> tuple[str, float]:
+        lines = look.fitted(text, room * scale, 4, size) if text else ""
+        return lines, len(lines.splitlines()) * 1.25 * size / 72 / scale
+
+    title, top = fitted(title, width - 2 * GAP, size + 2.5)
+    notes, foot = fitted(notes, width - 2 * GAP, small)
+    bands = [pieces] if beside else [[piece] for piece in pieces]
+    labels = {each.label: fitted(each.label, 0.92 * (width - left), size) for each in pieces}
+    aboves = [0.15 + slant + max(labels[each.label][1] for each in band) for band in bands]
+    below = ROW * len(names) + 0.3
+    page = _Page(width, top + sum(aboves) + below * len(bands) + foot + 2 * GAP, scale, small)
+    page.text(GAP, GAP / 2, title, size=size + 2.5)
+    y = top + GAP
+    for band, above in zip(bands, aboves, strict=True):
+        x = left
+        for block in band:
+            page.text(x, y, labels[block.label][0], size=size)
+            first, *_ = _draw_block(page, block, names, x, y + above)
+            if x == left:
+                first.set_yticks(range(len(names)), shown)
+            x += block.width
+        y += above + below
+    page.text(GAP, y, notes, size=small, color="#555555")
+    return page.figure
 
 
 def _in_words(rows: pl.DataFrame, look: Look) -> pl.DataFrame:
@@ -111,32 +193,24 @@ def _block(rows: pl.DataFrame, ranking: Ranking, look: Look) -> _Block:
     return _Block(label, whole, {str(key): each for (key,), each in tables.items()})
 
 
-def _draw_block(
-    figure: Figure, block: _Block, names: list[str], x: float, top: float, *, is_named: bool
-) -> None:
-    def axes_at(x: float, width: float) -> Axes:
-        (across, up), height = figure.get_size_inches(), ROW * len(names)
-        axes = figure.add_axes((x / across, (top - height) / up, width / across, height / up))
-        axes.set(ylim=(len(names) - 0.5, -0.5), yticks=[])
-        axes.tick_params(labelsize=SIZE, length=0)
-        axes.spines[:].set_visible(False)
-        return axes
-
+def _draw_block(page: _Page, block: _Block, names: list[str], x: float, y: float) -> list[Axes]:
     def placed(rows: pl.DataFrame) -> pl.DataFrame:
         row = col("competitor").replace_strict(names, range(len(names)), default=None)
         return rows.with_columns(row=row).drop_nulls("row")
 
-    bars = axes_at(x, BARS)
-    _draw_bars(bars, placed(block.whole))
-    if is_named:
-        bars.set_yticks(range(len(names)), [plain_text(_short(name)) for name in names])
-    x += BARS + GAP / 2
-    for key, rows in {"": block.whole.with_columns(value=pl.lit("mean")), **block.tables}.items():
+    drawn, tables = [], block.tables
+    if block.whole is not None:
+        drawn.append(page.axes(x, y, BARS, len(names)))
+        _draw_bars(drawn[-1], placed(block.whole))
+        x += BARS + GAP / 2
+        tables = {"": block.whole.with_columns(value=pl.lit("mean")), **tables}
+    for key, rows in tables.items():
         width = COLUMN * rows["value"].n_unique()
-        axes = axes_at(x, width)
-        _draw_table(axes, placed(rows))
-        axes.set_xlabel(plain_text(f"by {key}") if key else "", size=SIZE)
+        drawn.append(page.axes(x, y, width, len(names)))
+        _draw_table(drawn[-1], placed(rows), page.small)
+        drawn[-1].set_xlabel(plain_text(f"by {key}") if key else "", size=page.size)
         x += width + GAP
+    return drawn
 
 
 def _draw_bars(axes: Axes, rows: pl.DataFrame) -> None:
@@ -149,7 +223,7 @@ def _draw_bars(axes: Axes, rows: pl.DataFrame) -> None:
     axes.set_axisbelow(True)
 
 
-def _draw_table(axes: Axes, rows: pl.DataFrame) -> None:
+def _draw_table(axes: Axes, rows: pl.DataFrame, size: float) -> None:
     rows = rows.with_columns(column=col("value").rle_id())
     heads = rows["value"].unique(maintain_order=True)
     style: dict[str, Any] = {
@@ -161,7 +235,7 @@ def _draw_table(axes: Axes, rows: pl.DataFrame) -> None:
     for column, row, mean, rank in rows.select("column", "row", "mean", "rank").iter_rows():
         text = f"{round(mean, 2) + 0:.2f}" if abs(mean) < 10 else f"{mean:.3g}"
         weight = "bold" if rank == 1 else "normal"
-        axes.text(column, row, text, size=SIZE - 1, ha="center", va="center", weight=weight)
+        axes.text(column, row, text, size=size, ha="center", va="center", weight=weight)
     axes.set_xlim(-0.5, len(heads) - 0.5)
     axes.xaxis.tick_top()
     axes.tick_params(length=0)
@@ -169,9 +243,6 @@ def _draw_table(axes: Axes, rows: pl.DataFrame) -> None:
     axes.set_xticks(range(len(heads)), [plain_text(_short(each)) for each in heads], **slanted)
 
 
-def _in_inches(figure: Figure) -> dict[str, object]:
-    return {"transform": figure.dpi_scale_trans}
-
-
-def _short(name: str) -> str:
-    return name if len(name) <= 36 else f"{name[:20]}...{name[-13:]}"
+def _short(name: str, most: int = LONGEST) -> str:
+    end = (most - 3) * 2 // 5
+    return name if len(name) <= most else f"{name[: most - 3 - end]}...{name[-end:]}"

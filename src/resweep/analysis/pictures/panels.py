@@ -97,7 +97,7 @@ def make_panels(batches: Iterable[Frames], manifest: Manifest, figure: Figure) -
     quantity = quantity_of(figure, cells)
     curve, from_zero = curves_of(cells)[quantity], shows_training_before(cells)
     roles, styles = styled_roles(manifest)
-    units = [cell.config["schedule"]["unit"] for cell in cells]
+    units = [cell.unit for cell in cells]
     names, serving = Names(manifest.settings.names), drawn_cells(cells, figure, quantity)
     called = names.settings([cell for cell, is_in in zip(cells, serving, strict=True) if is_in])
     roles = roles.with_columns(title=col("setting").replace(called))

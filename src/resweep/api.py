@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Sequence
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -42,10 +43,10 @@ def world(*overrides: str, phase: int = 0, config_dir: Folders = (), **options: 
     one that always takes action 0.
     """
     cells = plan(*overrides, config_dir=config_dir, **options).cells
-    if len(cells) > 1 or not 0 <= phase < len(cells[0].phases):
-        raise UserError(
-            f"world() takes one cell, and a phase from 0 to {len(cells[0].phases) - 1}."
-        )
+    if len(cells) > 1:
+        raise UserError(f"world() takes one cell, not {len(cells)}. Give each key one value.")
+    if not 0 <= phase < len(cells[0].phases):
+        raise UserError(f"world() takes a phase from 0 to {len(cells[0].phases) - 1}, not {phase}.")
     return cells[0].worlds.courses[phase].world(int(cells[0].first_stays(phase)[0].table))
 
 
@@ -56,6 +57,7 @@ def optimal_return(world: World) -> float:
 
 def load(*folders: str | Path) -> Results:
     """Read a finished folder, or merge several."""
+    _check_separate(folders, str | PathLike, "folder")
     return read_folders([Path(folder) for folder in folders])
 
 
@@ -80,13 +82,22 @@ def plan(*overrides: str, config_dir: Folders = (), **options: Any) -> Plan:
 def _plan(
     overrides: Sequence[str], config_dir: Folders, options: dict[str, Any], *, keeps_rows: bool
 ) -> Plan:
-    folders = [config_dir] if isinstance(config_dir, str | Path) else list(config_dir)
+    _check_separate(overrides, str | PathLike, "override")
+    overrides = [str(each) for each in overrides]
+    folders = [config_dir] if isinstance(config_dir, str | Path) else list(config_dir or ())
     composer, lines = Composer.for_arguments(overrides, folders)
     extra = axes_of_keywords(options, lines)
     words = [*overrides, *(as_override(key, axis) for key, axis in extra.items())]
     flags = [word for folder in folders for word in ("--config-dir", str(folder))]
     command = shlex.join(["resweep", "-m", *flags, *words])
     return make_plan(composer, lines, command=command, extra=extra, keeps_rows=keeps_rows)
+
+
+def _check_separate(arguments: Sequence[object], kinds: Any, what: str) -> None:
+    for each in arguments:
+        if not isinstance(each, kinds):
+            hint = "Unpack a list with *." if isinstance(each, list | tuple) else ""
+            raise UserError(f"each {what} must be text, not {type(each).__name__}. {hint}".strip())
 
 
 class CellsFailedError(UserError):

@@ -48,7 +48,9 @@ class ResweepEnv(gymnasium.Env[Any, Any]):
         lines = [overrides] if isinstance(overrides, str) else overrides
         cells = api.plan(*named, *lines, config_dir=config_dir, **options).cells
         if len(cells) > 1:
-            raise UserError("an environment is one world: the overrides may not sweep.")
+            raise UserError(
+                "an environment is one world: the overrides may not sweep. Give each key one value."
+            )
         if render_mode not in (None, *self.metadata["render_modes"]):
             raise UserError("render_mode must be ansi, rgb_array or None.")
         self.render_mode = render_mode

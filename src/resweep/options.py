@@ -12,6 +12,7 @@ from resweep.errors import UserError, choices
 
 Schema = dict[str, Any]
 QUOTE_WORDS = " YAML reads yes, no, on and off as true or false, unless they are in quotes."
+_SWEEPABLE = ("env", "change", "agent", "schedule", "eval", "runs", "seed")
 
 
 class Options(BaseModel):
@@ -119,24 +120,47 @@ def keys_of(node: Schema, root: Schema) -> Schema:
     return node.get("properties") or next(filter(None, nested), {})
 
 
+def _part_of(node: Schema, part: int | str, root: Schema) -> Schema | None:
+    """The schema of one key or entry of a value. None if the value may be of several kinds."""
+    kinds = [each for each in node.get("anyOf", [node]) if each.get("type") != "null"]
+    if len(kinds) != 1:
+        return None
+    node = referred(kinds[0], root)
+    if isinstance(part, int) and node.get("type") == "array":
+        inner = dict(enumerate(node.get("prefixItems", ()))).get(part, node.get("items"))
+    else:
+        inner = node.get("properties", {}).get(part, node.get("additionalProperties"))
+    return inner if isinstance(inner, dict) else None
+
+
 def _explain(root: Schema, error: ErrorDetails, prefix: str) -> str:
+    kind, given, (*place, last) = error["type"], error["input"], error["loc"] or ("",)
     node, path = root, [prefix] if prefix else []
-    for part in error["loc"]:
-        keys = keys_of(node, root)
-        if part in keys:
-            node = keys[str(part)]
-        elif not keys:
-            break  # the rest locates the error inside one key's value
-        path.append(str(part))
-    key = ".".join(path)
-    if error["type"] == "extra_forbidden":
-        name, known = str(error["loc"][-1]), keys_of(node, root)
-        full = key if path[-1:] == [name] else f"{key}.{name}"
-        return f"unknown key {full}. " + (choices(name, known) if known else "There are no keys.")
-    if error["type"] == "missing" and error["loc"][-1] == path[-1]:
+    for part in place if kind == "extra_forbidden" or last == "[key]" else error["loc"]:
+        if (inner := _part_of(node, part, root)) is None:
+            break
+        node, path = inner, [*path, str(part)]
+    key, shown = ".".join(path), json.dumps(given, default=str, ensure_ascii=False)[:80]
+    if kind == "extra_forbidden":
+        known = keys_of(node, root)
+        rest = choices(str(last), known) if known else "It takes no options."
+        return f"unknown key {'.'.join([*path, str(last)])}. {rest}"
+    if last == "[key]":
+        return f"{key}: the key {shown} is not allowed. Put it in quotes."
+    if kind == "missing" and str(last) == path[-1]:
         return f"{key} is missing: it must be {allowed(node, root)}."
-    if error["type"] == "value_error":
+    if kind == "value_error":
         return f"{key}: {error['ctx']['error']}."
-    shown = json.dumps(error["input"], default=str)[:80]
-    hint = QUOTE_WORDS if isinstance(error["input"], bool) else ""
+    if kind in ("too_short", "string_too_short"):
+        least = error["ctx"]["min_length"]
+        return (
+            f"{key} needs at least {least} entries, not {shown}."
+            if least > 1
+            else f"{key} is empty."
+        )
+    hint = QUOTE_WORDS if isinstance(given, bool) else ""
+    if isinstance(given, list) and kind in ("int_type", "float_type") and path[0] in _SWEEPABLE:
+        hint = f" To sweep, write {key}={','.join(map(str, given[:3]))} with no brackets."
+    elif kind == "list_type" and isinstance(given, str | int | float):
+        hint = " A list goes in brackets, as [a,b]."
     return f"{key}: {shown} is not allowed. It must be {allowed(node, root)}.{hint}"

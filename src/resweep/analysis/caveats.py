@@ -35,14 +35,15 @@ def caveats(results: Results) -> list[str]:
     if results.lacks_worst_returns:
         lines.append(
             "Some cells have no worst return on record. Their scaled regret and threshold rest on "
-            "another cell's or, failing that, on the lowest return seen in the setting."
+            "another cell's or, failing that, on the lowest return seen in the setting. "
+            "`resweep rerun` records it."
         )
     if any((notes["events"] > notes["events_kept"]).any() for notes in results.notes):
         lines.append(
             f"Some runs reported over {MOST_EVENTS:,} events. Their alarms are not measured, and "
             "the means of detection leave them out."
         )
-    return [*lines, *_checkpoints(results)]
+    return [*lines, *_jumps_that_never_came(results), *_checkpoints(results)]
 
 
 def gaps_in_rankings(results: Results) -> list[str]:
@@ -114,7 +115,9 @@ def _in_words(pair: dict[str, Any]) -> str:
 
 def _gaps(ranking: Ranking) -> Iterator[str]:
     losses, counted = ranking.losses, set(ranking.losses.shared)
-    if settings := [each for each in losses.groups if each not in counted]:
+    if not losses.samples:
+        yield f"There is no RANKING, as no run has {losses.measure}. Choose another stats.rank_by."
+    elif settings := [each for each in losses.groups if each not in counted]:
         start = (
             "The RANKING leaves out the settings in which not every agent has a score"
             if losses.shared
@@ -124,6 +127,25 @@ def _gaps(ranking: Ranking) -> Iterator[str]:
     if losses.shared and (names := [n for n in losses.settings_of if n not in losses.ranked]):
         lack = "greedy policy was evaluated" if ranking.name == "greedy" else losses.measure
         yield f"The RANKING lacks {_listed(names)}: no {lack}."
+
+
+def _jumps_that_never_came(results: Results) -> Iterator[str]:
+    cells = results.manifest.cells
+    jumping = {
+        number: setting(cell)
+        for number, cell in enumerate(cells)
+        if not cell.failure and any(phase.jumps and phase.length for phase in cell.phases)
+    }
+    jumped = {
+        jumping.get(number)
+        for batch in (results.cell_changes if jumping else ())
+        for number in batch.filter(col("t") > 0)["cell"].unique()
+    }
+    if still := dict.fromkeys(name for name in jumping.values() if name not in jumped):
+        yield (
+            f"In {_listed(still)}, no run met a jump within a phase. The phase may be shorter than "
+            "the time between jumps, or the worlds of change.among may all be the same."
+        )
 
 
 def _checkpoints(results: Results) -> Iterator[str]:

@@ -98,7 +98,10 @@ def _by_agent(results: Results, names: Names) -> Export:
             columns[setting].append((names.word(name), [texts.get(k, LACKING) for k in rows], best))
             sizes |= {len(each.runs) for each in samples.values()}
     if not columns:
-        raise UserError(f"table.measures: no run has {' or '.join(table.measures)}.")
+        raise UserError(
+            f"table.measures: no run has {' or '.join(table.measures)}. "
+            "Choose among the columns that summary.csv fills."
+        )
 
     def grid(settings: Sequence[str]) -> Grid:
         heads, texts, best = zip(*(each for key in settings for each in columns[key]), strict=True)

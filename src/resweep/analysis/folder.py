@@ -1,7 +1,7 @@
 """A results folder: writing one and reading it back."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from itertools import accumulate, pairwise
 from pathlib import Path
@@ -9,7 +9,6 @@ from typing import Any
 
 import polars as pl
 from polars.io.plugins import register_io_source
-from pydantic import ValidationError
 
 from resweep.analysis.batches import BATCH_ROWS, Batches
 from resweep.analysis.pictures.panels import FURTHER, NothingToDrawError, further_figures
@@ -37,6 +36,7 @@ _LISTS: dict[str, tuple[str, dict[str, Any]]] = {
     "events": ("events_kept", _MOMENT | {"step": pl.Int64, "event": pl.String}),
 }
 """Files with any number of rows for a run and phase: the note that counts them, and the columns."""
+_WHICH_FOLDER = "Give the folder that a run prints after `Results:`."
 _AGAIN = "`resweep rerun` makes the folder again."
 
 
@@ -81,6 +81,14 @@ def breakdown_stems(stats: Stats) -> dict[str, str]:
     return {part: f"breakdown_{part}" for part in stats.parts} or {WHOLE: "breakdown"}
 
 
+def check_folders(folders: Sequence[Path]) -> None:
+    if not folders:
+        raise UserError(f"no folder is named. {_WHICH_FOLDER}")
+    for folder in folders:
+        if folder.is_file():
+            raise UserError(f"{folder} is a file. {_WHICH_FOLDER}")
+
+
 def read_manifest(folder: Path) -> Manifest:
     file = folder if folder.is_file() else folder / MANIFEST
     try:
@@ -92,9 +100,13 @@ def read_manifest(folder: Path) -> Manifest:
             )
         return Manifest.model_validate(data)
     except FileNotFoundError:
-        raise UserError(f"{folder} holds no finished results: it has no {MANIFEST}.") from None
-    except ValueError, LookupError, TypeError, ValidationError:
-        raise UserError(f"{file} is damaged, or is not a manifest of resweep's.") from None
+        why = f"it has no {MANIFEST}" if folder.exists() else "there is no such folder"
+        raise UserError(f"{folder} holds no finished results: {why}. {_WHICH_FOLDER}") from None
+    except ValueError, LookupError, TypeError:
+        raise UserError(
+            f"{file} is damaged, or is not a manifest of resweep's. "
+            "Run the experiment again: runs in the cache are not trained twice."
+        ) from None
 
 
 def read_cells(folder: Path, manifest: Manifest, numbers: dict[int, int]) -> Iterator[Frames]:

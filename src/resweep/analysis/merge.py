@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import polars as pl
 
 from resweep.analysis.batches import keep
-from resweep.analysis.folder import read_cells, read_costs, read_manifest
+from resweep.analysis.folder import check_folders, read_cells, read_costs, read_manifest
 from resweep.analysis.labels import REPEATS, setting
 from resweep.analysis.results import Results
 from resweep.errors import UserError
@@ -40,6 +40,7 @@ class _Found(NamedTuple):
 
 def read_folders(folders: Sequence[Path]) -> Results:
     """One experiment of one or more. Options that tell same-named cells apart become labels."""
+    check_folders(folders)
     manifests = {folder: read_manifest(folder) for folder in folders}
     found = [_Found(f, m, i) for f, m in manifests.items() for i in range(len(m.cells))]
     labels = [each.cell.labels for each in found]

@@ -62,10 +62,9 @@ def check_names(
 
 def _styled(settings: Settings) -> dict[str, str]:
     """Each key that gives a colour or a line, and the agent that it is for."""
-    named = {f"figures.{name}": figure for name, figure in settings.named_figures().items()}
     return {
         f"{start}.{style}.{agent}": agent
-        for start, figure in {"figure": settings.figure, **named}.items()
+        for start, figure in settings.all_figures().items()
         for style in ("colours", "lines")
         for agent in getattr(figure, style)
     }

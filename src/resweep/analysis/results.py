@@ -11,7 +11,7 @@ lazy from matplotlib.figure import Figure as Drawing
 from resweep.analysis import labels
 from resweep.analysis.batches import Batches
 from resweep.analysis.measures.breakdown import break_down, slices_of
-from resweep.analysis.measures.claims import Phase, judge_claims
+from resweep.analysis.measures.claims import Phase, evaluate_claims
 from resweep.analysis.measures.conduct import (
     ALARM_COLUMNS,
     COSTS,
@@ -28,7 +28,7 @@ from resweep.analysis.measures.summary import summarise, summarise_whole
 from resweep.analysis.nameable import check_names
 from resweep.analysis.pictures.panels import NothingToDrawError, Panels, make_panels, quantity_of
 from resweep.analysis.pictures.styles import PALETTE
-from resweep.errors import UserError
+from resweep.errors import UserError, note_once
 from resweep.experiment.cell import name_of
 from resweep.experiment.manifest import Manifest
 from resweep.experiment.matching import check_name, check_presentation
@@ -118,7 +118,7 @@ class Results:
     def claims(self) -> pl.DataFrame:
         """The experiment's claims, tested: claims.csv."""
         name, claims = self.manifest.name or "", self.manifest.settings.claims
-        return judge_claims(name, claims, self.rows, self.manifest.cells, self._summary_of)
+        return evaluate_claims(name, claims, self.rows, self.manifest.cells, self._summary_of)
 
     @property
     def has_rivals(self) -> bool:
@@ -167,7 +167,11 @@ class Results:
         curves = {"auto", *curves_of(cells)}
         check_name("figure.y", own.y, {*curves, *self.measures})
         if own.y in curves:
-            panels, behind = self.panels(), ranking_behind(quantity_of(own, cells))
+            if (drawn := quantity_of(own, cells)) != own.y != "auto":
+                note_once(
+                    f"figure.y={own.y} needs a greedy policy to be evaluated, so {drawn} is drawn."
+                )
+            panels, behind = self.panels(), ranking_behind(drawn)
             is_crowded = len(panels.styles) > len(PALETTE)
             rankings = sorted(self.rankings, key=lambda r: r.name != behind) if is_crowded else []
             ranked = [name for each in rankings for name in each.table["competitor"]]

@@ -48,7 +48,9 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
     command = first if first in COMMANDS else "experiment"
     if command == "experiment" and first.replace("_", "").isalpha():
         raise UserError(
-            f"there is no command {first}, nor is it key=value. {choices(first, COMMANDS)}"
+            f"there is no command {first}, nor is it key=value. {choices(first, COMMANDS)} "
+            "An experiment needs no command: `resweep env=dyna_maze agent=dyna_q`, with no spaces "
+            "around =. See `resweep --help`."
         )
     options = _parser(command).parse_intermixed_args(arguments[command != "experiment" :])
     options.command, options.line = command, shlex.join(["resweep", *arguments])

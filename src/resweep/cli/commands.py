@@ -10,7 +10,7 @@ from pathlib import Path
 
 from resweep.cli.arguments import COMMANDS
 from resweep.config.composer import Composer
-from resweep.config.planning import make_plan, settings_in, with_entrants
+from resweep.config.planning import check_settings, make_plan, settings_in, with_entrants
 from resweep.errors import UserError, note
 from resweep.experiment.plan import Plan, as_yaml
 lazy from resweep import api
@@ -52,7 +52,7 @@ def experiment(options: Namespace) -> int:
     )
     if options.cfg:
         if options.cfg == "hydra":
-            print(as_yaml(_launch(composer, lines).shown(options.resolve)), end="")
+            print(as_yaml(Launch(composer, lines, multirun=True).shown(options.resolve)), end="")
         else:
             cells = (f"# {cell.name}\n{as_yaml(cell.config)}" for cell in plan.cells)
             print("---\n".join(cells) + as_yaml(plan.settings.model_dump()), end="")
@@ -72,7 +72,7 @@ def tune(options: Namespace) -> int:
     plan = make_plan(
         composer, lines, command=options.line, launched=True, keeps_rows=False, searches=True
     )
-    launch = _launch(composer, lines)
+    launch = Launch(composer, lines, multirun=True)
     with _results_folder(launch, plan, tuned=True) as output:
         tuned = tune_agents(plan, composer, launch.compute)
         write_folder(tuned.results, output, tuned.write)
@@ -99,7 +99,7 @@ def report(options: Namespace) -> int:
     overrides = [word for word in options.folders if _is_override(word)]
     folders = [Path(word) for word in options.folders if word not in overrides]
     if not folders:
-        raise UserError("report needs a finished folder.")
+        raise UserError("report needs a finished folder, as in `resweep report FOLDER key=value`.")
     if len(folders) > 1 and not (options.out or options.table):
         raise UserError("merging needs --out FOLDER, or --table.")
     folder = options.out or folders[0]
@@ -125,7 +125,9 @@ def rerun(options: Namespace) -> int:
     manifest = read_manifest(options.folder)
     settings = settings_in(composer, lines, manifest.settings)
     plan = manifest.plan(composer.code_folders, settings)
-    if any(cell.key != entry.key for cell, entry in zip(plan.cells, manifest.cells, strict=True)):
+    check_settings(plan, composer, checked=manifest.settings)
+    pairs = zip(plan.cells, manifest.cells, strict=True)
+    if any(cell.key != entry.key and not cell.keys.doubt for cell, entry in pairs):
         note("the code or a file has changed since these results were made; rows may differ.")
     return _run(plan, composer, lines, inputs=[options.folder, options.folder / MANIFEST])
 
@@ -166,10 +168,6 @@ def _request(options: Namespace) -> tuple[Composer, list[str]]:
     return Composer.for_arguments(options.overrides, options.config_dir, options.config_name)
 
 
-def _launch(composer: Composer, lines: list[str], multirun: bool = True) -> Launch:
-    return Launch(composer, lines, multirun)
-
-
 @contextmanager
 def _results_folder(
     launch: Launch, plan: Plan, inputs: Sequence[Path] = (), *, tuned: bool = False
@@ -188,7 +186,7 @@ def _run(
     inputs: Sequence[Path] = (),
 ) -> int:
     plan.check_size()
-    launch = _launch(composer, lines, multirun or len(plan.cells) > 1)
+    launch = Launch(composer, lines, multirun or len(plan.cells) > 1)
     with _results_folder(launch, plan, inputs) as output:
         results = execute(plan, printing.announced(launch.compute))
         write_folder(results, output)

@@ -65,21 +65,25 @@ def results(found: Results, folder: Path) -> int:
 
 
 def _unfinished(found: Results) -> list[str]:
-    """Of runs whose episodes all ran out of time. In one of many short phases that is no news."""
+    """Of runs that met no terminal state. In one of many short phases that is to be expected."""
     cells, lines = found.manifest.cells, []
     stuck = found.cell_summary.filter(pl.col("never_finished") > 0, not has_many_phases(found))
     for row in stuck.to_dicts():
         cell, phase = cells[row["cell"]], cells[row["cell"]].phases[row["phase"]]
         if cell.can_end and phase.length:
             has_goal = set("".join(found.manifest.scenes[phase.scene].tiles)) & set(GOAL_SYMBOLS)
-            words = "never reached a goal and ended" if has_goal else "ended every episode"
             lines.append(
                 f"{name_of(cell.labels)}: in phase {row['phase']}, {row['never_finished']} of "
-                f"{row['n_runs']} runs {words} at their limit."
+                f"{row['n_runs']} runs never reached a {'goal' if has_goal else 'terminal state'} "
+                "in training."
             )
     if len(lines) > 3:
-        return [f"Some runs never finished an episode: see never_finished in {len(lines)} rows."]
-    return lines
+        lines = [
+            "Some runs never reached a terminal state in training: see never_finished in "
+            f"{len(lines)} rows of summary.csv."
+        ]
+    advice = "If they should have, try a longer schedule, or check that env.horizon allows it."
+    return [*lines, advice] if lines else []
 
 
 def claims(table: pl.DataFrame) -> None:

@@ -11,7 +11,7 @@ from resweep.config.file_options import with_map_inline, with_whole_paths
 from resweep.config.interpolation import Resolver, interpolates
 from resweep.config.request import SEARCH, Draft, as_mapping
 from resweep.config.sources import BUILT_IN_ONLY, ROOT, say_replaced
-from resweep.config.trees import Tree, overlay, unmarked
+from resweep.config.trees import MISSING, Tree, overlay, unmarked
 from resweep.errors import UserError, choices
 from resweep.experiment.cell import Config, Labels, label_of
 from resweep.experiment.given import Given
@@ -47,6 +47,8 @@ class CellComposer:
     def config(self, draft: Draft) -> Config:
         cell = draft.resolver
         self._check_suggestions(cell.tree)
+        for group in BASES:
+            self._check_required(cell, group)
         env = {key: cell.at("env", key) for key in cell.tree["env"] if key != "suggests"}
         agent = {key: cell.at("agent", key) for key in cell.tree["agent"] if key != SEARCH}
         config = {
@@ -121,12 +123,20 @@ class CellComposer:
         return Resolver({**cell.tree, group: named}, cell.now).at(group)
 
     def _with_files(self, config: Tree, kind: type[Options], key: str) -> Tree:
-        if "map_file" not in kind.model_fields:
+        if "map" in kind.model_fields and "map_file" not in kind.model_fields:
             config = with_map_inline(config, key, self._read_map)
         return with_whole_paths(config, kind)
 
+    def _check_required(self, cell: Resolver, group: str) -> None:
+        """An option that has no default is asked for with its description."""
+        options = cell.tree[group]
+        for key in (key for key in options if options[key] == MISSING and "_target_" in options):
+            fields = getattr(self.kind(cell, group), "model_fields", {})
+            if key in fields and (meaning := fields[key].description):
+                raise UserError(f"{group}.{key} needs a value: {meaning[0].lower()}{meaning[1:]}")
+
     def _check_suggestions(self, tree: Tree) -> None:
-        """A suggestion that no config reads is a slip of the pen."""
+        """A suggestion that no config reads must be misspelt."""
         suggested = tree["env"].get("suggests", {})
         if not isinstance(suggested, dict):
             raise UserError("env.suggests must hold `key: value` lines.")

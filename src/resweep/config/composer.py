@@ -32,21 +32,22 @@ def hydra_errors() -> Iterator[None]:
     try:
         yield
     except OverrideParseException as error:
-        in_function = re.search(r"while evaluating .*?\)': (.+)", str(error))
-        advice = (
-            "Write key=value, and put quotes that the shell leaves in place around a value with "
-            "spaces or punctuation: \"key='a, b'\""
-        )
-        why = in_function[1].rstrip(".") if in_function else advice
-        line = as_typed(error.override)
-        raise UserError(f"cannot read `{line}`. {why[0].upper()}{why[1:]}.") from None
+        raise UserError(_unreadable(error)) from None
     except MissingConfigException as error:
         group, _, name = (error.missing_cfg_file or "").rpartition("/")
         known = choices(name, error.options) if error.options else str(error).split("\n")[0]
+        if group.startswith("experiment") and not error.options:
+            raise UserError(
+                f"`defaults` names {name}, but there is no file {group}/{name}.yaml. Write "
+                f"`override /agent: NAME` to choose an agent, or `/{name}` for a file beside "
+                "the study."
+            ) from None
         raise UserError(f"there is no {group or 'config'} called {name}. {known}") from None
     except MissingMandatoryValue as error:
         raise UserError(f"{error.full_key} needs a value.") from None
     except (HydraException, OmegaConfBaseException) as error:
+        if unknown := re.match(r"Could not override '(hydra\.[\w.]+)'", str(error)):
+            raise UserError(f"unknown key {unknown[1]}. `--cfg hydra` lists Hydra's.") from None
         key = getattr(error, "full_key", None)
         text = re.split(r"\n\s*(?:full_key|Config search path)", str(error) or str(error.__cause__))
         raise UserError((f"{key}: " if key else "") + " ".join(text[0].split())) from None
@@ -56,6 +57,23 @@ def hydra_errors() -> Iterator[None]:
         ) from None
     finally:
         base.version_base = before
+
+
+def _unreadable(error: OverrideParseException) -> str:
+    line = as_typed(error.override)
+    if "=" not in line:
+        return (
+            f"cannot read `{line}`. Write key=value, as in agent=dyna_q, with no spaces around =. "
+            "The name of a study's file ends in .yaml."
+        )
+    advice = (
+        "Write key=value, and put quotes that the shell leaves in place around a value with "
+        "spaces or punctuation: \"key='a, b'\"."
+    )
+    if in_function := re.search(r"while evaluating .*?\)': (.+)", str(error)):
+        why = f"{in_function[1][0].upper()}{in_function[1][1:].rstrip('.')}."
+        advice = f"{why} {advice}" if why.startswith("Unknown function") else why
+    return f"cannot read `{line}`. {advice}"
 
 
 class Merged(NamedTuple):
@@ -77,7 +95,8 @@ class Composer:
         self.folders = [Path(folder).expanduser().absolute() for folder in folders]
         for folder in self.folders:
             if not folder.is_dir():
-                raise UserError(f"--config-dir: there is no folder {folder}.")
+                hint = " A study's file needs no flag before it." * folder.is_file()
+                raise UserError(f"--config-dir: there is no folder {folder}.{hint}")
         self.files = Files(tuple(self.folders), self.study)
         if self.study and self.study.parent not in self.folders:
             self.folders.append(self.study.parent)
@@ -95,7 +114,9 @@ class Composer:
         """Take a study's file out of the arguments. Returns the composer and the overrides."""
         files = [w for w in arguments if "=" not in w and w.lower().endswith((".yaml", ".yml"))]
         if len(files) > 1:
-            raise UserError("a command runs one study's file.")
+            raise UserError(
+                f"a command runs one study's file, not {len(files)}. Run each by itself."
+            )
         study = Path(files[0]).expanduser() if files else None
         return cls(folders, study, root), [quoted(w) for w in arguments if w not in files]
 
@@ -166,5 +187,9 @@ class Composer:
         for folder in self.folders:
             if (folder / group / f"{name}.yml").is_file():
                 hint = f" Rename {name}.yml to {name}.yaml."
+            if (stray := folder / f"{name}.yaml").is_file() and stray != self.study:
+                hint = f" {stray} must lie in a subfolder {group}/ of the --config-dir."
+        if "," in name:
+            hint = " To sweep in Python, give a list of names."
         known = choices(name, self.options(group))
         raise UserError(f"there is no {group} called {name}. {known}{hint}")

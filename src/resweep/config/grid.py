@@ -14,6 +14,7 @@ from resweep.config.trees import SAME_THING, file_of, written_in
 from resweep.errors import UserError
 
 PARAMS = "hydra.sweeper.params"
+ONE_EXPERIMENT = "a command runs one experiment or study. Run each by itself."
 
 
 class Axis(NamedTuple):
@@ -38,7 +39,7 @@ def axes_of(composer: Composer, lines: Sequence[str]) -> Axes:
         else:
             found = {key: Axis(values_of(override, composer.options), override.is_sweep_override())}
         if "experiment" in axes and found.get("experiment") not in (None, axes["experiment"]):
-            raise UserError("a command runs one experiment.")
+            raise UserError(ONE_EXPERIMENT)
         axes = {name: axis for name, axis in axes.items() if name not in found} | found
     return axes
 

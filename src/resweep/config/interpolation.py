@@ -53,7 +53,10 @@ class Resolver:
         name = rest[0]
         if isinstance(node, list):
             if not (name.isdecimal() and int(name) < len(node)):
-                raise UserError(f"{_key(here)} is a list of {len(node)}, with no entry {name}.")
+                raise UserError(
+                    f"{_key(here)} is a list of {len(node)}, with no entry {name}. "
+                    "Entries count from 0."
+                )
             copy, index = node[:], int(name)
             copy[index] = self._assigned(node[index], (*here, index), rest[1:], value)
             return copy
@@ -67,7 +70,7 @@ class Resolver:
         if isinstance(node, list):
             return [self._resolved(value, (*place, i)) for i, value in enumerate(node)]
         if node == MISSING:
-            raise UserError(f"{_key(place)} needs a value.")
+            raise UserError(f"{_key(place)} needs a value: it has no default.")
         if not interpolates(node):
             return node
         if reference := _REFERENCE.fullmatch(node):

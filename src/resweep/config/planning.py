@@ -77,23 +77,35 @@ def make_plan(
             lines = [] if composer.study else [f"{k}={v}" for k, v in request.experiment.items()]
             return _entries(Request(composer, lines), cell_composer)
 
-    check_claims(settings.claims, cells, as_written)
-    check_quantities(settings, cells, folders)
-    check_breakdown(settings.stats, cells)
-    check_presentation(settings, [(cell.labels, cell.config) for cell in cells], as_written)
     name = composer.study.stem if composer.study else request.root.chosen.get("experiment")
     plan = Plan(cells, settings, folders, command, name)
-    _check_names(plan, composer, as_written)
+    check_settings(plan, composer, as_written)
     return plan
 
 
-def _check_names(plan: Plan, composer: Composer, written: Callable[[], list[Entry]]) -> None:
-    """The check loads Polars, so it is left out if only configs' files are named."""
-    settings = plan.settings
+def check_settings(
+    plan: Plan,
+    composer: Composer,
+    written: Callable[[], list[Entry]] = list,
+    checked: Settings | None = None,
+) -> None:
+    """Refuse settings that name what the plan lacks.
+
+    `written` gives the cells before any overrides. What `checked` has is not checked again.
+    """
+    settings, cells = plan.settings, plan.cells
+    if not (checked and checked.claims == settings.claims):
+        check_claims(settings.claims, cells, written)
+    check_quantities(settings, cells, plan.code_folders)
+    check_breakdown(settings.stats, cells)
+    check_presentation(settings, [(cell.labels, cell.config) for cell in cells], written, checked)
+    if not (checked and checked.stats.baseline == settings.stats.baseline):
+        with hydra_errors():
+            _check_agent_name(settings.stats.baseline, "stats.baseline", composer)
     files = {name for group in NAMED for name in composer.files.options(group)}
     named = {*settings.names, *settings.figure.colours, *settings.figure.lines}
-    if settings.figures or not named <= files:
-        check_names(Manifest.of(plan, {}), cells_as_written(written), files)
+    if settings.figures or not named <= files:  # else there is no need to load Polars
+        check_names(Manifest.of(plan, {}), cells_as_written(written), files, checked)
 
 
 def settings_in(
@@ -157,11 +169,14 @@ def _check_mode(request: Request, multirun: bool) -> None:
     is_study = request.params or request.mapping("cases")
     for key in (key for key, axis in request.axes.items() if axis.swept):
         if request.mode == "RUN":
-            raise UserError(f"{key} has several values, but hydra.mode is RUN.")
-        if not (multirun or is_study or request.mode):
             raise UserError(
-                f"{key} has several values. Add -m to sweep them, or write a list as [a,b]."
+                f"{key} has several values, but hydra.mode is RUN. "
+                "Give one, or set hydra.mode=MULTIRUN."
             )
+        if not (multirun or is_study or request.mode):
+            may_be_list = "." in key or key == "change"
+            other = ", or write a list as [a,b]" * may_be_list
+            raise UserError(f"{key} has several values. Add -m to sweep them{other}.")
 
 
 def _refuse_launch_keys(request: Request) -> None:
@@ -189,12 +204,12 @@ def _check_rows_early(request: Request, cell_composer: CellComposer) -> None:
     counted, rows = set(), 0
     for names, swept, cell in request.drafts:
         kind = cell_composer.kind(cell, "agent")
-        telling = {
+        relevant = {
             key: value
             for key, value in swept.items()
             if not key.startswith("agent.") or takes_option(kind, key.removeprefix("agent."))
         }
-        if (key := repr((names, telling))) not in counted:  # else it merges with an earlier cell
+        if (key := repr((names, relevant))) not in counted:  # else it merges with an earlier cell
             counted.add(key)
             with suppress(UserError):  # the cell's own check explains it, and names the cell
                 protocol = Protocol.parse(cell_composer.protocol(cell), "")
@@ -203,13 +218,12 @@ def _check_rows_early(request: Request, cell_composer: CellComposer) -> None:
 
 
 def _settings(request: Request, cell_composer: CellComposer) -> Settings:
-    common, composer = request.common, request.composer
+    common = request.common
     by_cell = {key: request.mapping(key) for key in ("cases", "agent_settings")}
     by_cell[TUNED_FOR] = request.tuned_for
     keys = (key for key in Settings.model_fields if key in common.tree and key not in by_cell)
     values = {key: common.at(key) for key in keys} | by_cell
     settings = Settings.parse(unmarked(values), "")
-    _check_spelling(settings.stats.baseline, composer)
 
     def checked(by_agent: Tree, key: str) -> Tree:
         return {
@@ -222,15 +236,19 @@ def _settings(request: Request, cell_composer: CellComposer) -> Settings:
     return settings.model_copy(update={"agent_settings": for_all, TUNED_FOR: tuned})
 
 
-def _check_spelling(agent: str, composer: Composer) -> None:
-    if composer.option("agent", agent) != agent:
-        raise UserError(f"write the agent {agent} as {agent.lower()}.")
+def _check_agent_name(agent: str, key: str, composer: Composer) -> None:
+    try:
+        spelling = composer.option("agent", agent)
+    except UserError as error:
+        raise UserError(f"{key}: {error}") from None
+    if spelling != agent:
+        raise UserError(f"{key}: write the agent {agent} as {spelling}.")
 
 
 def _agents_options(name: str, options: Tree, where: str, cell_composer: CellComposer) -> Tree:
     """One entry of `agent_settings` or `tuned_for`. It is checked even if no cell uses it."""
     composer = cell_composer.composer
-    _check_spelling(name, composer)
+    _check_agent_name(name, where, composer)
     tree = overlay(composer.merge({"agent": name}).tree, {"agent": options})
     kind = cell_composer.kind(Resolver(tree, composer.started), "agent")
     for key in sorted(map(str, options.keys() - {"_target_"})):

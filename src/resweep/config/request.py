@@ -7,7 +7,17 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from resweep.config.composer import GROUPS, Composer
-from resweep.config.grid import PARAMS, Axes, Axis, axes_in, axes_of, layered, points, size
+from resweep.config.grid import (
+    ONE_EXPERIMENT,
+    PARAMS,
+    Axes,
+    Axis,
+    axes_in,
+    axes_of,
+    layered,
+    points,
+    size,
+)
 from resweep.config.hydra_keys import check_key, is_hydras, within
 from resweep.config.interpolation import Resolver, shared
 from resweep.config.sources import BUILT_IN_ONLY, STUDY
@@ -72,7 +82,9 @@ class Request:
         self.axes = layered(self.params, self.given)
         for key, axis in self.axes.items():
             if axis.swept and not within(key, CELL_KEYS):
-                raise UserError(f"{key} holds for the whole command, so it cannot be swept.")
+                is_text = isinstance(axis.values[0], str)
+                hint = f" Text with a comma needs quotes: \"{key}='a, b'\"." * is_text
+                raise UserError(f"{key} holds for the whole command, so it cannot be swept.{hint}")
         self.study = self._study(self.axes)
         """The study under the values that are not swept."""
 
@@ -151,7 +163,7 @@ class Request:
     def _experiment(self) -> dict[str, str]:
         axis = self.typed.get("experiment", Axis([None], False))
         if axis.swept or (self.composer.study and axis.values[0]):
-            raise UserError("a command runs one experiment.")
+            raise UserError(ONE_EXPERIMENT)
         name = STUDY if self.composer.study else axis.values[0]
         return {"experiment": str(name)} if name else {}
 
@@ -200,7 +212,10 @@ class Request:
         for group, name in groups.items():
             if not isinstance(name, str | int):
                 known = ", ".join(self.composer.options(group))
-                raise UserError(f"{group} takes a name, not {json.dumps(name)}. Allowed: {known}.")
+                hint = f"To sweep, write {group}=a,b with no brackets. " * isinstance(name, list)
+                hint += f"Set each option as {group}.OPTION. " * isinstance(name, dict)
+                shown = json.dumps(name)[:80]
+                raise UserError(f"{group} takes a name, not {shown}. {hint}Allowed: {known}.")
         objects = {group: name for group, name in groups.items() if isinstance(name, Given)}
         key = tuple((group, None if group in objects else str(groups[group])) for group in groups)
         if key not in self._bases:
@@ -241,11 +256,12 @@ class Request:
         here, in_study = tree | chosen, self.root.tree | self.root.chosen
         for key in ("cases", "agent_settings", TUNED_FOR, *filter(is_hydras, here)):
             if here.get(key) != in_study.get(key):
-                raise UserError(f"only a study or an experiment can set `{key}`.")
+                raise UserError(f"only a study or an experiment can set `{key}`. Move it there.")
         for group in (group for group in GROUPS[:4] if groups.get(group, "") is not None):
             if not isinstance(tree.get(group), dict):
                 raise UserError(
-                    f"a file sets `{group}` to a name. Choose it under {PARAMS}, "
+                    f"a file sets `{group}` to a name. Choose it under {PARAMS}, as "
+                    f"`hydra: {{sweeper: {{params: {{{group}: name}}}}}}`, "
                     f"or with `defaults: [override /{group}: name]`."
                 )
         tree = overlay(tree, {"agent": agent_settings.get(chosen.get("agent", ""), {})})
@@ -312,4 +328,9 @@ def _check_known(top: str, key: str) -> None:
     if "." in top and top.partition(".")[0] in (*TOP_KEYS, "hydra"):
         nested = ": {".join(top.split(".")) + ": ..." + "}" * top.count(".")
         raise UserError(f"unknown key {key}. In YAML, write it as `{nested}`.")
-    raise UserError(f"unknown key {key}. {choices(top, [*TOP_KEYS, 'experiment'])}")
+    if ":" in top:
+        raise UserError(f"unknown key {key}. In YAML, put a space after the colon.")
+    raise UserError(
+        f"unknown key {key}. {choices(top, [*TOP_KEYS, 'experiment'])} "
+        "Other options start with one of these, as agent.alpha and schedule.after do."
+    )

@@ -36,7 +36,10 @@ def largest_array() -> int:
     try:
         shown = subprocess.run(["scontrol", "show", "config"], capture_output=True, text=True)
     except OSError as error:
-        raise UserError(f"cannot run Slurm's scontrol: {error.strerror}.") from None
+        raise UserError(
+            f"cannot run Slurm's scontrol: {error.strerror}. "
+            "Run this on the cluster, or here without hydra/launcher."
+        ) from None
     limits = re.findall(r"(?:MaxArraySize|max_array_tasks) *= *(\d+)", shown.stdout)
     if not limits:
         raise UserError(f"Slurm does not answer: {' '.join(shown.stderr.split())}")

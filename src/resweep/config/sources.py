@@ -66,6 +66,8 @@ class Files:
         if isinstance(config.get("defaults"), ListConfig):
             entries = plain(config.defaults)
             config.defaults = [self._base(e, name) if isinstance(e, str) else e for e in entries]
+        elif "defaults" in config:
+            raise UserError(f"{file}: `defaults` must be a list, such as [dyna_q, _self_].")
         elif name == ROOT:
             raise UserError(
                 f"{file} takes the place of the built-in {ROOT}.yaml. "

@@ -61,7 +61,10 @@ def sorting_values(sort: Callable[..., Any]) -> Callable[..., Any]:
 
 def check_count(cells: int) -> None:
     if cells > MAX_CELLS:
-        raise UserError(f"the sweep has {cells:,} cells or more; the limit is {MAX_CELLS:,}.")
+        raise UserError(
+            f"the sweep has {cells:,} cells or more; the limit is {MAX_CELLS:,}. "
+            "Sweep fewer values, or run it in parts and merge them with `resweep report`."
+        )
 
 
 def _listed(sweep: ChoiceSweep | RangeSweep) -> list[Any]:

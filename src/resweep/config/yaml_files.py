@@ -38,6 +38,10 @@ def read_yaml(file: Path) -> tuple[DictConfig, str]:
         place = f", line {mark.line + 1}, column {mark.column + 1}" if mark else ""
         tab = mark and "\t" in text.split("\n")[mark.line]
         cause = "a tab. YAML takes spaces only" if tab else error.problem
+        if not (tab or isinstance(error, yaml.constructor.ConstructorError)):
+            cause = (
+                f"{cause}. Check the brackets and indentation, and put text with : or # in quotes"
+            )
         raise UserError(f"{file}{place}: {cause}.") from None
     except (yaml.YAMLError, OmegaConfBaseException, OSError) as error:
         cause = getattr(error, "strerror", None) or str(error).splitlines()[0]

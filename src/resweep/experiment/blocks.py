@@ -13,7 +13,7 @@ from resweep.experiment.stage import BUDGET
 from resweep.experiment.store import Store
 
 # A job is long if it makes very many backups, or has many runs that are not tiny.
-_MUCH, _SOME, _MANY_RUNS = 10**8, 10**6, 1000
+_MANY_BACKUPS, _SOME_BACKUPS, _MANY_RUNS = 10**8, 10**6, 1000
 _STEPS_IN_AN_EPISODE = 20
 
 
@@ -73,7 +73,11 @@ def _with_unrolling(blocks: list[Block]) -> list[Block]:
     for block in blocks:
         runs[kind(block)] += block.size
         work[kind(block)] += len(block.runs) * sum(map(_backups, block.cells))
-    long = {each for each in runs if work[each] >= (_MUCH if runs[each] < _MANY_RUNS else _SOME)}
+    long = {
+        each
+        for each in runs
+        if work[each] >= (_MANY_BACKUPS if runs[each] < _MANY_RUNS else _SOME_BACKUPS)
+    }
     return [block._replace(unroll=kind(block) in long) for block in blocks]
 
 

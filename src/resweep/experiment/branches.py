@@ -34,7 +34,7 @@ class Branch(NamedTuple):
     def levels(self, length: int, rng: np.random.Generator) -> tuple[Ints, Ints]:
         """The times at which it moves, from 0, and the level that each move takes it to."""
         timeline, name = self.timeline, f"{self.key}: {self.timeline.class_name()}.moves"
-        with standing_at(self.key):
+        with reported_at(self.key):
             moves = timeline.moves(length, rng) if length else ()
         try:
             if not isinstance(moves, np.ndarray):
@@ -72,7 +72,7 @@ Changes = tuple[Change | Branch, ...]
 
 
 @contextmanager
-def standing_at(key: str) -> Iterator[None]:
+def reported_at(key: str) -> Iterator[None]:
     """A change's messages call its keys `change.x`. This gives them their place in the config."""
     try:
         yield

@@ -13,7 +13,7 @@ from resweep.engine.records import Floats, Ints, Records
 from resweep.engine.stays import NEVER, STAY
 from resweep.engine.tables import Mixture, Share, weighted_mean
 from resweep.errors import UserError
-from resweep.experiment.branches import Branch, Changes, in_words, standing_at, walk
+from resweep.experiment.branches import Branch, Changes, in_words, reported_at, walk
 from resweep.experiment.stage import stage_of
 from resweep.worlds.base import Change, Env, Recipe
 from resweep.worlds.timelines import Gradual, Wander
@@ -171,7 +171,9 @@ class Course:
 
     def _check(self, n_wanders: int) -> None:
         if n_wanders > 1:
-            raise UserError(f"{self.branches[-1].key}: a phase can have only one wander.")
+            raise UserError(
+                f"{self.branches[-1].key}: a phase can have only one wander. Remove the others."
+            )
         if (count := math.prod(each.n_levels for each in self.branches)) > MAX_WORLDS:
             keys = " and ".join(each.key for each in self.branches if each.n_levels > 1)
             raise UserError(
@@ -202,7 +204,7 @@ class Course:
     ) -> list[_Part]:
         key = f"{branch.key}.{list(branch.timeline.changes())[place]}".rstrip(".")
         parts = [each._replace(key=key) for each in parts]
-        with standing_at(key):
+        with reported_at(key):
             return self._mixed(parts, branch.among[place], levels)
 
     def _changed(self, part: _Part, change: Change) -> _Part:

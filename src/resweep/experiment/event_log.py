@@ -37,7 +37,9 @@ class EventLog:
         ring, self._ring = self._ring, _SILENT
         first, count = int(clock["events_read"]), int(clock["events"] - clock["events_read"])
         if count > KEPT:
-            raise UserError(f"an agent may report at most {KEPT // 2} events in one step.")
+            raise UserError(
+                f"an agent may report at most {KEPT // 2} events in one step. Report fewer."
+            )
         if kept := min(count, self._room):
             self._taken += ring.entries.take(range(first, first + kept), mode="wrap").tobytes()
         self.in_phase, self.kept_in_phase = self.in_phase + count, self.kept_in_phase + kept

@@ -1,17 +1,15 @@
 """Objects that the Python API takes in place of names."""
 
 import copy
-import random
 import sys
 from collections.abc import Callable
 from functools import cache, lru_cache
 from typing import Any
 
-import numpy as np
 lazy from loky.backend.reduction import dumps
 
 from resweep.agents.base import Agent
-from resweep.agents.plain import PlainAgent
+from resweep.agents.plain import GLOBAL_GENERATORS, PlainAgent
 from resweep.errors import UserError
 from resweep.options import Options
 from resweep.worlds.base import Alteration, Env
@@ -22,7 +20,6 @@ lazy from resweep.worlds.gym_env import world_of
 IN_PYTHON = "given_in_python"
 """Stands for the module, in the `_target_` of an object that no file defines."""
 
-_GLOBAL_GENERATORS = (random.random.__self__, np.random.random.__self__)  # type: ignore[attr-defined]
 _WANTED = {
     "agent": (Agent, "a class with `act` and `learn` or an instance of one"),
     "env": (Env, "a World, a Gymnasium environment or a kit.Env"),
@@ -94,19 +91,19 @@ def _made(
 
 def pickled(value: Any) -> bytes:
     """For another process. What it cannot import, such as a notebook's class, goes by value."""
-    reducers = {type(each): _reduce_generator for each in _GLOBAL_GENERATORS}
+    reducers = {type(each): _reduce_generator for each in GLOBAL_GENERATORS}
     return bytes(dumps(value, {**reducers, type(cache(len)): _reduce_cached}))
 
 
 def _reduce_generator(generator: Any) -> Any:
     """Each run seeds the global generators, and would not seed a copy. SciPy's objects hold one."""
-    if generator in _GLOBAL_GENERATORS:
-        return _global_generator, (_GLOBAL_GENERATORS.index(generator),)
+    if generator in GLOBAL_GENERATORS:
+        return _global_generator, (GLOBAL_GENERATORS.index(generator),)
     return generator.__reduce__()
 
 
 def _global_generator(index: int) -> Any:
-    return _GLOBAL_GENERATORS[index]
+    return GLOBAL_GENERATORS[index]
 
 
 def _reduce_cached(function: Any) -> Any:

@@ -35,7 +35,7 @@ class Itinerary(NamedTuple):
     """The first fields of the phase's note."""
 
 
-class Request(NamedTuple):
+class Conditions(NamedTuple):
     """All that decides an itinerary, besides its course and its phase."""
 
     numbers: tuple[int, ...]
@@ -45,11 +45,11 @@ class Request(NamedTuple):
     """The seed, the run and the phase; or nothing, if all runs go alike."""
 
 
-def itinerary_of(course: Course, phase: Phase, request: Request, stop: Flags) -> Itinerary:
+def itinerary_of(course: Course, phase: Phase, conditions: Conditions, stop: Flags) -> Itinerary:
     """Chance alone is quick to draw again, but a wander's worlds are slow to solve."""
-    if request.names and course.wander_size is None:
-        return _itinerary(course, phase, request, stop)
-    return _kept_itinerary(course, phase, request, stop)
+    if conditions.names and course.wander_size is None:
+        return _itinerary(course, phase, conditions, stop)
+    return _kept_itinerary(course, phase, conditions, stop)
 
 
 @cached(
@@ -67,16 +67,16 @@ def forget_itineraries() -> None:
         kept.cache_clear()
 
 
-def _itinerary(course: Course, phase: Phase, request: Request, stop: Flags) -> Itinerary:
-    stays = course.stays(phase.length, request.numbers, *request.names)
-    own, by_steps, evaluated = stays[:-1], request.by_steps, request.evaluated
+def _itinerary(course: Course, phase: Phase, conditions: Conditions, stop: Flags) -> Itinerary:
+    stays = course.stays(phase.length, conditions.numbers, *conditions.names)
+    own, by_steps, evaluated = stays[:-1], conditions.by_steps, conditions.evaluated
     judged = own["t"].searchsorted(phase.checkpoints, "right") - 1
     if course.wander_size is None:
         solved = _solutions(course, by_steps, evaluated).of(own["table"], course)
         for field in SOLVED:
             own[field] = solved[field][own["table"]]
     else:
-        own["judged"][judged], rng = True, stream(*request.names, "wander")
+        own["judged"][judged], rng = True, stream(*conditions.names, "wander")
         solve(tables_of(course), own, by_steps=by_steps, evaluated=evaluated, rng=rng, stop=stop)
         if stop[0]:
             raise StoppedError
@@ -92,7 +92,7 @@ def _itinerary(course: Course, phase: Phase, request: Request, stop: Flags) -> I
 
 _kept_itinerary = cached(
     LRUCache(_STAYS_KEPT, getsizeof=lambda kept: min(max(len(kept.stays), _LEAST), _STAYS_KEPT)),
-    key=lambda course, phase, request, stop: (course.key, phase.timing, request),
+    key=lambda course, phase, conditions, stop: (course.key, phase.timing, conditions),
     condition=threading.Condition(),
 )(_itinerary)
 

@@ -77,7 +77,9 @@ class Site:
     def _check_objects(self, cell: Cell) -> None:
         with searching(self.code_folders):
             if _code_of(cell) != self.objects[cell.key]:
-                raise UserError("a module of yours, as it is in memory, differs from its file.")
+                raise UserError(
+                    "a module of yours, as it is in memory, differs from its file. Restart Python."
+                )
 
 
 def _adopt(cell: Cell, sent: Keys) -> None:
@@ -88,7 +90,8 @@ def _adopt(cell: Cell, sent: Keys) -> None:
         same = cell.key == sent.rows
     if not same:
         raise UserError(
-            "code, a file or an environment variable differs from when the command began."
+            "code, a file or an environment variable differs from when the command began. "
+            "Run it again."
         )
     cell.keys = cell.keys._replace(rows=sent.rows, doubt=sent.doubt or cell.keys.doubt)
 

@@ -8,7 +8,7 @@ from resweep.engine.records import Flags, Records
 from resweep.errors import UserError
 from resweep.experiment.cell import Cell
 from resweep.experiment.course import Course, Outline
-from resweep.experiment.itinerary import Request, itinerary_of, tables_of
+from resweep.experiment.itinerary import Conditions, itinerary_of, tables_of
 from resweep.experiment.stage import Stage, stage_of
 from resweep.experiment.survey import check_same_size
 from resweep.worlds.world import World
@@ -29,8 +29,13 @@ class Leg:
             for stage in self._stages:
                 check_same_size(stage_of(cell.worlds.recipes[0]).world, stage.world, phase.key)
         names = (cell.protocol.seed, run, place) if course.has_chance else ()
-        request = Request(numbers, cell.protocol.schedule.unit == "steps", cell.is_evaluated, names)
-        self.tables, self.itinerary = tables_of(course), itinerary_of(course, phase, request, stop)
+        conditions = Conditions(
+            numbers, cell.protocol.schedule.unit == "steps", cell.is_evaluated, names
+        )
+        self.tables, self.itinerary = (
+            tables_of(course),
+            itinerary_of(course, phase, conditions, stop),
+        )
         self.stays, self.begins_with_jump = self.itinerary.stays, False
         self._tables = self.stays["table"]
         wandering = _NO_SHIFTS, _NO_RNG

@@ -58,9 +58,8 @@ def check_quantities(settings: Settings, cells: Sequence[Cell], folders: Sequenc
     columns = [name for cell in cells for name in cell.columns]
     measures = measures_of(settings, columns, held_expressions(settings, folders))
     curves = {*QUANTITIES, *columns}
-    check_name("figure.y", settings.figure.y, {*curves, *measures})
-    for name, figure in settings.named_figures().items():
-        check_name(f"figures.{name}.y", figure.y, {*curves, *measures})
+    for key, figure in settings.all_figures().items():
+        check_name(f"{key}.y", figure.y, {*curves, *measures})
     for name in settings.table.measures:
         check_name("table.measures", name, set(measures), "measure")
     if (rank_by := settings.stats.rank_by) not in RANKINGS:
@@ -83,7 +82,10 @@ def check_breakdown(stats: Stats, cells: Sequence[Cell]) -> None:
     cases = {cell.labels["case"] for cell in cells if "case" in cell.labels}
     for part, patterns in stats.parts.items():
         if not (cases and patterns):
-            raise UserError(f"stats.parts.{part} must list one or more of the study's `cases`.")
+            hint = "" if cases else " It has none: to split by a key, use stats.by."
+            raise UserError(
+                f"stats.parts.{part} must list one or more of the study's `cases`.{hint}"
+            )
         for pattern in map(str, patterns):
             if not any(fnmatchcase(case, pattern) for case in cases):
                 check_name(f"stats.parts.{part}", pattern, cases, "case")
@@ -117,6 +119,12 @@ def check_presentation(
 
     What the `known` settings pick has been checked before.
     """
+    known_xs = [each.x for each in known.all_figures().values()] if known else []
+    for part, figure in settings.all_figures().items():
+        if figure.x and figure.x not in known_xs:
+            every = [*entries, *cells_as_written(written)]
+            keys = {key for labels, config in every for key in options_of(config) | labels}
+            check_name(f"{part}.x", figure.x, keys, "key")
     checked = list(_picks(known).values()) if known else []
     for part, only in _picks(settings).items():
         if not only or only in checked:
@@ -125,12 +133,12 @@ def check_presentation(
             if not (_any_match(where, entries) or _any_match(where, cells_as_written(written))):
                 raise UserError(f"{part}.only{_fault(where, entries)}")
         if not any(is_among(only, *entry) for entry in entries):
-            raise UserError(f"{part}.only leaves none of these cells.")
+            raise UserError(f"{part}.only leaves none of these cells. Name fewer keys in it.")
 
 
 def _picks(settings: Settings) -> dict[str, Only]:
-    named = {f"figures.{name}": each.only for name, each in settings.named_figures().items()}
-    return {"figure": settings.figure.only, "table": settings.table.only, **named}
+    parts = settings.all_figures() | {"table": settings.table}
+    return {key: each.only for key, each in parts.items()}
 
 
 def cells_as_written(written: Callable[[], Entries]) -> Entries:

@@ -33,8 +33,8 @@ def measures_of(settings: Settings, columns: Iterable[str], held: Expressions) -
     `held` has the expressions that come from Python. A folder has only their values.
     """
     columns = list(dict.fromkeys(columns))
-    named = {settings.stats.rank_by, settings.figure.y, *settings.table.measures}
-    named |= {figure.y for figure in settings.named_figures().values()}
+    named = {settings.stats.rank_by, *settings.table.measures}
+    named |= {figure.y for figure in settings.all_figures().values()}
     named |= {part.of for claim in settings.claims for part in claim.measures().values()}
     built_in = (each for each in BUILT_IN if each.name in named or not each.on_request)
     table = {each.name: each for each in (*built_in, *of_columns(columns))}
@@ -115,7 +115,7 @@ def _placed(
         return measure._replace(of_run=pl.when(alone.is_finite()).then(alone))
     if read <= set(in_curves):
         raise UserError(
-            f"{key} gives a number for each checkpoint. Make one of them, with a mean or a maximum."
+            f"{key} gives a number for each checkpoint. Sum them up, as with avg(...) or max(...)."
         )
     raise UserError(
         f"{key} reads {min(read - set(in_runs))} of curves.parquet and "

@@ -138,7 +138,10 @@ def _changes(config: Any, env: Env, key: str) -> list[Change | Branch]:
         parts = enumerate(_only_list(config, "changes", key))
         return [each for i, part in parts for each in _changes(part, env, f"{key}.changes.{i}")]
     if _lists(config, "phases"):
-        raise UserError(f"{key}: a sequence of phases cannot be part of another change.")
+        raise UserError(
+            f"{key}: a sequence of phases cannot be part of another change. "
+            "List all the phases in change.phases."
+        )
     change = instantiate(config, Alteration, key)
     if not change.fits(env):
         raise MisfitError(change, env)

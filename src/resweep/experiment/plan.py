@@ -1,5 +1,6 @@
 """A plan: the checked cells of an experiment, with its settings."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -49,7 +50,10 @@ class Plan:
                 "Raise eval.every, or lower runs or the schedule."
             )
         if (runs := sum(cell.runs for cell in self.cells)) > MAX_RUNS:
-            raise UserError(f"the cells have {runs:,} runs in all; the limit is {MAX_RUNS:,}.")
+            raise UserError(
+                f"the cells have {runs:,} runs in all; the limit is {MAX_RUNS:,}. "
+                "Lower runs, or the number of cells."
+            )
 
 
 def check_rows(rows: int) -> None:
@@ -78,9 +82,16 @@ def make_cells(
                 _check_timelines(cells[-1])
             except Exception as error:
                 where = f"in the cell {name_of(labels)}: " if len(entries) > 1 else ""
-                fault = UserError(where + describe(error))
+                fault = UserError(where + describe(error) + _whose_key(error, labels) * (not where))
                 raise fault from (error if isinstance(error, MisfitError) else None)
     return cells
+
+
+def _whose_key(error: Exception, labels: Labels) -> str:
+    """An unknown key may be meant for another env, change or agent than the default one."""
+    if found := re.match(r"unknown key (env|change|agent)\.\w+\. ", str(error)):
+        return f" (That is for {found[1]}={labels[found[1]]}. Another {found[1]} has other keys.)"
+    return ""
 
 
 def _check_work(cell: Cell) -> None:
@@ -90,7 +101,7 @@ def _check_work(cell: Cell) -> None:
     if work > MAX_WORK:
         raise UserError(
             f"runs, the schedule and planning ask for at least {work:,} steps and backups, "
-            f"days of work; the limit for a cell is {MAX_WORK:,}."
+            f"days of work; the limit for a cell is {MAX_WORK:,}. Lower one of them."
         )
 
 

@@ -17,7 +17,10 @@ def class_of(config: Any, base: type[Options], key: str) -> Any:
     if isinstance(target, Given):
         return target.kind
     if not isinstance(target, str) or "." not in target:
-        raise UserError(f"{key} needs a `_target_` that names its class, such as my_file.MyClass.")
+        other = f", or the `name` of another {key.partition('.')[0]}" * ("." in key)
+        raise UserError(
+            f"{key} needs a `_target_` that names its class, such as my_file.MyClass{other}."
+        )
     module_name, _, name = target.rpartition(".")
     if target.startswith(f"{IN_PYTHON}."):
         raise UserError(
@@ -27,7 +30,8 @@ def class_of(config: Any, base: type[Options], key: str) -> Any:
     try:
         module = import_for(key.partition(".")[0], module_name)
     except (Exception, SystemExit) as error:
-        if isinstance(error, ModuleNotFoundError) and module_name.startswith(error.name or "?"):
+        missing = error.name if isinstance(error, ModuleNotFoundError) else None
+        if missing and f"{module_name}.".startswith(f"{missing}."):  # and not one that it imports
             raise UserError(
                 f"{key}._target_: no module {module_name}. Put {module_name}.py beside its YAML "
                 "file, in the config folder or in the current folder."
@@ -38,6 +42,8 @@ def class_of(config: Any, base: type[Options], key: str) -> Any:
     if name not in found:
         where = getattr(module, "__file__", module_name)
         known = choices(name, found) if found else "It has none."
+        if isinstance(vars(module).get(name), type):
+            known = f"{name} must subclass kit.{'Env' if key == 'env' else 'Change'}."
         raise UserError(
             f"{key}._target_: no {key.partition('.')[0]} class called {name} in {where}. {known}"
         )

@@ -1,4 +1,4 @@
-"""The thin runner: it deals blocks of runs out to every core."""
+"""Dealing blocks of runs out to every core."""
 
 import math
 import sys
@@ -23,7 +23,7 @@ from resweep.experiment.warm_up import uncompiled, warm_up
 from resweep.experiment.workers import NotNeededError, Worker
 
 BLOCKS_PER_THREAD = 16
-PATIENCE = 0.3
+WORKER_DELAY = 0.3
 """Seconds of plain Python after which it is worth starting other processes."""
 
 
@@ -38,14 +38,14 @@ def compute(
             for doubt in dict.fromkeys(c.keys.doubt for b in blocks for c in b.cells):
                 if doubt:
                     note_uncached(doubt)
-            _Crew(site, trainer, threads).compute(blocks, meanwhile)
+            _Dispatcher(site, trainer, threads).compute(blocks, meanwhile)
         else:  # stay on this thread, for debuggers
             for block in blocks:
                 trainer.work(block)
     return trainer.failures
 
 
-class _Crew:
+class _Dispatcher:
     """Threads run compiled agents side by side.
 
     Only one of them at a time can run Python, so for that the others each drive a process.
@@ -53,8 +53,8 @@ class _Crew:
 
     def __init__(self, site: Site, trainer: Trainer, threads: int) -> None:
         self.site, self.trainer, self.threads = site, trainer, threads
-        self._setbacks: set[str] = set()
-        """Why workers gave up."""
+        self._worker_errors: set[str] = set()
+        """Those that have been reported, so that each is said once."""
 
     def compute(self, blocks: list[Block], meanwhile: Callable[[], None] | None) -> None:
         each = max(self.threads, math.ceil(BLOCKS_PER_THREAD * self.threads / len(blocks)))
@@ -77,7 +77,7 @@ class _Crew:
             return meanwhile()
         with Worker(self.site) as worker, suppress(Exception):  # then the first run compiles it
             for block in _taken_from(loops):
-                worker.warm_up(block, self._going) if thread else warm_up(block)
+                worker.warm_up(block, self._is_running) if thread else warm_up(block)
         return None
 
     def _train(self, pieces: deque[Block], thread: int) -> None:
@@ -88,35 +88,35 @@ class _Crew:
         if thread == 0:
             return self._train(pieces, thread)
         began = time.monotonic()
-        while pieces and time.monotonic() - began < PATIENCE:
+        while pieces and time.monotonic() - began < WORKER_DELAY:
             time.sleep(0.01)
         if thread > len(pieces):  # there would be no piece for this worker
             return None
         try:
             with Worker(self.site) as worker:
                 for waiting in list(pieces)[-1:]:
-                    worker.warm_up(waiting, lambda: bool(pieces) and self._going())
+                    worker.warm_up(waiting, lambda: bool(pieces) and self._is_running())
                 for piece in _taken_from(pieces):
                     self._hand_over(piece, worker, pieces)
         except NotNeededError:
             pass
         except Exception as error:
             cause = describe(error).splitlines()[0].rstrip(".")
-            if cause not in self._setbacks:
-                self._setbacks.add(cause)
+            if cause not in self._worker_errors:
+                self._worker_errors.add(cause)
                 note(f"another process could not help ({cause}). This one does its runs.")
         return None
 
     def _hand_over(self, piece: Block, worker: Worker, pieces: deque[Block]) -> None:
         try:
             if piece.cells[0].key not in self.trainer.failures:
-                self.trainer.failures.update(worker.work(piece, self._going))
+                self.trainer.failures.update(worker.work(piece, self._is_running))
         except Exception:
             pieces.append(piece)
             raise
         self.trainer.finished[id(piece)] = piece.size
 
-    def _going(self) -> bool:
+    def _is_running(self) -> bool:
         return not self.trainer.stop[0]
 
     def _together(self, job: Callable[[int], None], bar: tqdm[NoReturn] | None = None) -> None:

@@ -146,6 +146,12 @@ class Measure(Options):
         None, description="Null for the last that is scored; all pools a measure over those."
     )
 
+    @model_validator(mode="after")
+    def _spans_forward(self) -> Self:
+        if self.span and self.span[0] > self.span[1]:
+            raise ValueError("write span as [first, last], with the earlier time first")
+        return self
+
 
 class Claim(Options):
     claim: str = Field(description="The claim in words.")
@@ -231,9 +237,11 @@ class Settings(Options):
             for name, keys in self.figures.items()
         }
 
+    def all_figures(self) -> dict[str, Figure]:
+        """`figure` and each of `figures`, by its key in a config."""
+        named = {f"figures.{name}": figure for name, figure in self.named_figures().items()}
+        return {"figure": self.figure, **named}
+
     @property
     def threads(self) -> int:
-        usable = (
-            len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-        )
-        return (self.workers or usable or 1) if self.compile else 1
+        return (self.workers or os.process_cpu_count() or 1) if self.compile else 1

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from resweep.agents.base import Task
 from resweep.engine.digest import digest
 from resweep.errors import UserError
-from resweep.experiment.branches import standing_at
+from resweep.experiment.branches import reported_at
 from resweep.experiment.course import Course, Outline
 from resweep.experiment.phases import Phase
 from resweep.experiment.settings import Protocol
@@ -64,7 +64,7 @@ def survey(
             if key not in known:
                 known[key] = len(stages)
                 names.append(name)
-                with standing_at(where) if where else nullcontext():
+                with reported_at(where) if where else nullcontext():
                     stages.append(stage_of(recipe))
                 check_same_size(first.world, stages[-1].world, where or phase.key)
                 sizes[stages[-1].digest] = stages[-1].world.prob.size
@@ -105,12 +105,16 @@ def task_in(
 
 
 def check_same_size(old: World, new: World, key: str) -> None:
-    sizes = [
-        "{} states on a {} by {} grid and {} actions".format(w.n_states, *w.view.shape, w.n_actions)
-        for w in (old, new)
-    ]
-    if sizes[0] != sizes[1]:
-        raise UserError(f"{key} must keep the world's size: {sizes[0]} became {sizes[1]}.")
+    for what, before, after in (
+        ("states", old.n_states, new.n_states),
+        ("actions", old.n_actions, new.n_actions),
+        ("rows and columns", old.view.shape, new.view.shape),
+    ):
+        if before != after:
+            raise UserError(
+                f"{key} must keep the world's size, but its {what} go from {before} to {after}. "
+                "To compare sizes, sweep the env's option instead."
+            )
 
 
 def _check_total(sizes: dict[str, int]) -> None:
@@ -128,5 +132,8 @@ def _goals_to_count(stages: list[Stage], protocol: Protocol) -> str:
         return ""
     goals = "".join(sorted({goal for stage in stages for goal in stage.goals}))
     if asked and not goals:
-        raise UserError("eval.goals: this world's view draws no goal that an episode ends at.")
+        raise UserError(
+            "eval.goals: this world's view draws no goal that an episode ends at, "
+            "so there is none to count. Leave eval.goals out."
+        )
     return goals if asked or len(goals) > 1 else ""

@@ -128,7 +128,9 @@ def check_writable(folder: Path) -> None:
     try:
         tempfile.TemporaryFile(dir=_nearest(folder)).close()
     except OSError as error:
-        raise UserError(f"cannot write to {folder}: {error.strerror}.") from None
+        raise UserError(
+            f"cannot write to {folder}: {error.strerror}. Choose another folder."
+        ) from None
 
 
 def _nearest(folder: Path) -> Path:

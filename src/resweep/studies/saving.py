@@ -4,7 +4,13 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from resweep.analysis.folder import breakdown_stems, read_manifest, write_pictures, write_tables
+from resweep.analysis.folder import (
+    breakdown_stems,
+    check_folders,
+    read_manifest,
+    write_pictures,
+    write_tables,
+)
 from resweep.analysis.labels import competitor
 from resweep.analysis.merge import read_folders
 from resweep.analysis.pictures.panels import further_figures
@@ -78,6 +84,7 @@ def read_restyled(folders: Sequence[Path], overrides: Sequence[str]) -> Results:
 
 def report_on(folders: Sequence[Path], out: Path, overrides: Sequence[str] = ()) -> Results:
     """Merge the folders into `out`, with pictures. If it is the one folder, only draw it again."""
+    check_folders(folders)
     in_place = all(folder.exists() and out.exists() and out.samefile(folder) for folder in folders)
     with claim(out, "results", adding=in_place) as output:
         results = read_restyled(folders, overrides)

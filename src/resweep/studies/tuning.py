@@ -17,13 +17,14 @@ from resweep.analysis.measures.ranking import rank
 from resweep.analysis.measures.scores import score_runs
 from resweep.analysis.results import Results
 from resweep.analysis.tables import write_csv
-from resweep.config.composer import Composer
+from resweep.config.composer import Composer, hydra_errors
 from resweep.config.grid import Axis
 from resweep.config.request import INNER
 from resweep.config.trees import Tree, overlay
 from resweep.errors import UserError
 from resweep.experiment.cell import Cell, Labels
 from resweep.experiment.manifest import Manifest
+from resweep.experiment.matching import check_name
 from resweep.experiment.measures import RANKINGS
 from resweep.experiment.own_measures import held_expressions, measures_of
 from resweep.experiment.plan import Plan, make_cells
@@ -68,7 +69,18 @@ def tune_agents(plan: Plan, composer: Composer, compute: Compute = compute_here)
             "or an agent whose YAML has a `_search_`."
         )
     if any(cell.protocol.seed == tuning.seed or "seed" in cell.labels for cell in plan.cells):
-        raise UserError("tune needs one `seed` to report on, and another as `tune.seed`.")
+        raise UserError(
+            "tune needs one `seed` to report on, and another as `tune.seed`. "
+            f"Give a single seed other than {tuning.seed}, or change tune.seed."
+        )
+    with hydra_errors():
+        for name in tuning.recheck:
+            check_name(
+                "tune.recheck",
+                name.lower(),
+                {*map(str.lower, composer.options("experiment"))},
+                "experiment",
+            )
     one_each = {repr(_without_options(cell)): cell for cell in plan.cells}
     replace(plan, cells=list(one_each.values())).check_size()  # as large as the winners' results
     search = _search(plan, compute)
@@ -167,7 +179,7 @@ def _search(plan: Plan, compute: Compute) -> pl.DataFrame:
     ranked = ranked.with_columns(chosen=pl.col("agent").is_first_distinct())
     for agent in ranked.filter("chosen", pl.col("mean").is_null())["agent"]:
         raise UserError(
-            f"tune needs a setting in which every candidate runs, and {agent} has a {measure}, "
-            "to choose on."
+            f"tune cannot choose for {agent}: it needs a setting in which every candidate runs "
+            f"and has {measure}. Choose another stats.rank_by, or give all the same settings."
         )
     return ranked

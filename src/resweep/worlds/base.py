@@ -114,7 +114,10 @@ class Recipe:
     def then(self, change: Change) -> Recipe:
         settings, env, late = change.settings(self.env), self.env, dict(self.late)
         if settings:
-            env = type(env).parse({**dict(env), **settings}, "after the change, env")
+            try:
+                env = type(env).parse({**dict(env), **settings}, "env")
+            except UserError as error:
+                raise UserError(f"after the change, {error}") from None
         if self.edits:
             late |= {name: len(self.edits) for name in Env.model_fields if name in settings}
         edits = (change,) if change.edits_table else ()
@@ -162,12 +165,18 @@ def _spread(world: World, places: Places, key: str) -> Floats:
         places = [(r, c) for r, c in np.ndindex(rows, columns) if tiles[r][c] in _OPEN]
     for place in places:
         if not isinstance(place, int) and not (0 <= place[0] < rows and 0 <= place[1] < columns):
-            raise UserError(f"{key}: {list(place)} is outside the {rows} by {columns} grid.")
+            raise UserError(
+                f"{key}: {list(place)} is outside the {rows} by {columns} grid that this world is "
+                "drawn on. Count rows and columns from 0, or give states by number."
+            )
         state = place if isinstance(place, int) else world.view.state_at(place)
         if not 0 <= state < world.n_states:
-            raise UserError(f"{key}: the states are 0 to {world.n_states - 1}, not {state}.")
+            shown = state if isinstance(place, int) else f"{state}, which {list(place)} would be"
+            raise UserError(f"{key}: the states are 0 to {world.n_states - 1}, not {shown}.")
         row, column = world.view.cell(state)
         if world.view.tiles[row][column] not in _OPEN:
-            raise UserError(f"{key}: [{row}, {column}] is a wall, a pit or a goal.")
+            raise UserError(
+                f"{key}: [{row}, {column}] is a wall, a pit or a goal. Choose another cell."
+            )
         weights[state] += 1 / len(places)
     return weights

@@ -77,6 +77,8 @@ class Reconfigure(Change):
     env: dict[str, Any] = Field(description="The new values, such as {slip: 0.2}.")
 
     def settings(self, env: Env) -> dict[str, object]:
+        if "per_run" in self.env:
+            raise UserError("per_run holds for a whole run, so it cannot change. Set env.per_run.")
         return self.env
 
 
@@ -90,5 +92,5 @@ def _action_numbers(world: World, actions: list[int | str]) -> list[int]:
             )
     numbers = [known[str(action).lower()] for action in actions]
     if len(set(numbers)) < len(numbers):
-        raise UserError("change.actions names an action twice.")
+        raise UserError("change.actions names an action twice. Name each once.")
     return numbers

@@ -88,7 +88,10 @@ def _read(env: AnyEnv) -> World:
     """The outermost table, as a world whose start and horizon are yet to be found."""
     states, actions = env.observation_space, env.action_space
     if not env.has_wrapper_attr("P"):
-        raise UserError("it publishes no outcome table (`P`), nor does any of its wrappers.")
+        raise UserError(
+            "it publishes no outcome table (`P`), nor does any of its wrappers. "
+            "resweep needs one, as Gymnasium's toy-text environments have."
+        )
     if not all(isinstance(space, Discrete) and space.start == 0 for space in (states, actions)):
         raise UserError("its states and actions must be Discrete, and count from 0.")
     n_states, n_actions = int(cast(Any, states).n), int(cast(Any, actions).n)

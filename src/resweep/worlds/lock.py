@@ -21,19 +21,19 @@ class Lock(Env):
     )
 
     def build(self) -> World:
-        n_states, crumb = 2 * self.length, 1 / (8 * self.length)
+        n_states, sink_reward = 2 * self.length, 1 / (8 * self.length)
 
         def pick(path: int) -> list[Outcome]:
             own, other = FIRST_ON_A_PATH + path, FIRST_ON_A_PATH + 1 - path
             return [(self.aim, own, 0.0, False), (1 - self.aim, other, 0.0, False)]
 
         def advance(state: int, chance: float) -> list[Outcome]:
-            fall = (1 - chance, SINK, crumb, False)
+            fall = (1 - chance, SINK, sink_reward, False)
             if state + 2 < n_states:
                 return [(chance, state + 2, 0.0, False), fall]
             return [(chance, state, self.ends[state % 2], True), fall]
 
-        outcomes = [[pick(0), pick(1)], [[(1.0, SINK, crumb, False)]] * 2]
+        outcomes = [[pick(0), pick(1)], [[(1.0, SINK, sink_reward, False)]] * 2]
         outcomes += [
             [advance(state, self.success), advance(state, 1 - self.success)]
             for state in range(FIRST_ON_A_PATH, n_states)

@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from resweep.worlds.world import MAX_STATES
 
 MAX_BYTES = 8 * MAX_STATES
 _LONGEST_SYMBOL = 40
+_FILE_NAME = re.compile(r".*\w\.(txt|csv|tsv|map|lay)")
 
 Grid = NDArray[np.str_]
 
@@ -63,6 +65,8 @@ class Map:
             column = next(place for place, symbol in enumerate(row) if symbol in unknown)
             shown = sorted(symbol[:_LONGEST_SYMBOL] for symbol in unknown)
             advice = self._legend.to_write(shown, self._meanings)
+            if len(rows) == 1 and _FILE_NAME.fullmatch("".join(row)):
+                advice = "If this is the name of a file, give it as map_file"
             if (mark := self._layout.separator) in (",", ";") and len(row[column]) > 1:
                 advice += f". Cells are parted at each {mark!r}, unless the legend names it"
             fault = f"unknown symbol {row[column][:_LONGEST_SYMBOL]!r}. {advice}"

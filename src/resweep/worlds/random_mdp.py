@@ -81,7 +81,10 @@ class RandomMdp(_DrawnPairs):
         width = self.successors * (1 + (self.rewards == "coin"))
         check_size(self.states, self.actions, width, "the random MDP")
         if self.successors > self.states:
-            raise UserError(f"env.successors is {self.successors}, more than env.states.")
+            raise UserError(
+                f"env.successors is {self.successors}, more than the {self.states} of env.states. "
+                "Lower it, or raise env.states."
+            )
         return self._world(self.actions, 1.0 * (np.arange(self.states) == 0), horizon=20)
 
     def _draw(self, rng: np.random.Generator) -> Arrays:

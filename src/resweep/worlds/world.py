@@ -1,7 +1,7 @@
 """A world is a table of outcomes."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Sized
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -32,9 +32,11 @@ def check_size(n_states: int, n_actions: int, width: int, name: str = "the world
         ("actions", n_actions, MAX_ACTIONS),
         ("outcomes", n_states * n_actions * width, MAX_OUTCOMES),
     ):
-        if not 0 < size <= limit:
+        if size < 1:
+            raise UserError(f"{name} has 0 {what}, and needs at least one.")
+        if size > limit:
             shown = f"{size:,}" if size < 10**15 else f"about 10^{len(str(size)) - 1}"
-            raise UserError(f"{name} has {shown} {what}; the limit is 1 to {limit:,}.")
+            raise UserError(f"{name} has {shown} {what}; the limit is {limit:,}. Make it smaller.")
 
 
 def commonest(rewards: Floats) -> float:
@@ -89,6 +91,11 @@ class World:
             if len(row) != n_actions or not all(len(pair) for pair in row):
                 raise UserError(f"state {state} needs outcomes for each of {n_actions} actions.")
             for action, pair in enumerate(row):
+                if not all(isinstance(each, Sized) and len(each) == 4 for each in pair):
+                    raise UserError(
+                        f"state {state}, action {action} must list outcomes as "
+                        "(probability, next state, reward, terminated)."
+                    )
                 table[state, action, : len(pair)] = pair
         prob, after, reward, terminal = np.moveaxis(table, -1, 0).copy()
         if np.any(after != np.floor(after)):
@@ -169,7 +176,7 @@ class World:
     def checked(self) -> World:
         """Hold the world to its contract, which compiled code relies on, and make it read-only."""
         arrays = (self.prob, self.next, self.reward, self.terminal)
-        if self.prob.ndim != 3 or any(array.shape != self.prob.shape for array in arrays):
+        if np.ndim(self.prob) != 3 or any(np.shape(each) != self.prob.shape for each in arrays):
             raise UserError(
                 "prob, next, reward and terminal need one shape: [state, action, slot]."
             )
@@ -196,17 +203,17 @@ class World:
                 raise UserError(
                     "the start must be a state, or a chance for each state, summing to 1."
                 )
-        if self.horizon < 1 or not 0 < self.discount <= 1:
+        if (self.horizon or 0) < 1 or not 0 < self.discount <= 1:
             raise UserError("the horizon must be at least 1, and the discount in (0, 1].")
         if not 0 <= self.reward_noise < MAX_REWARD:
             raise UserError("the reward noise must be 0 or more, and under 1e30.")
         if self.discount > 0.999 and self.horizon > MAX_UNDISCOUNTED_HORIZON:
             raise UserError(
-                f"env.horizon is {self.horizon:,}; with a discount above 0.999 "
-                f"the limit is {MAX_UNDISCOUNTED_HORIZON:,}."
+                f"the horizon is {self.horizon:,} steps; with a discount above 0.999 the limit is "
+                f"{MAX_UNDISCOUNTED_HORIZON:,}. Set a lower env.horizon or env.discount."
             )
         if len(self.action_names) != self.n_actions:
-            raise UserError(f"there must be {self.n_actions} action names.")
+            raise UserError(f"action_names must have one name for each action: {self.n_actions}.")
         for array in (*arrays, self.start):
             array.flags.writeable = False
         return self

@@ -34,7 +34,7 @@ _TAKES: dict[str, Callable[[Floats], float]] = {
 }
 
 
-def judge_claims(
+def evaluate_claims(
     name: str,
     claims: Sequence[Claim],
     rows: Batches,

@@ -68,9 +68,8 @@ def holm(p: Floats, family: int) -> Floats:
     """Holm's correction. Comparisons of the family that were not made count as p = 1."""
     if family > 10**6:
         return np.minimum(p * family, 1.0)  # Bonferroni's, which is then all but the same
-    return multipletests(np.pad(p, (0, family - len(p)), constant_values=1), method="holm")[1][
-        : len(p)
-    ]
+    padded = np.pad(p, (0, family - len(p)), constant_values=1)
+    return multipletests(padded, method="holm")[1][: len(p)]
 
 
 def _pairs(grouped: dict[str, Groups]) -> Iterator[dict[str, Any]]:

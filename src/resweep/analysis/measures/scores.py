@@ -108,7 +108,7 @@ def _read_returns(rows: pl.DataFrame, worst: pl.Series, threshold: float) -> pl.
         *("note", "t"),
         level=got - col("moved"),
         # Each phase starts at t = 0, so a positive gap never crosses into another phase or run.
-        slab=t.diff().clip(0) * (got + got.shift()) / 2,
+        trapezoid=t.diff().clip(0) * (got + got.shift()) / 2,
         below=got < least,
         recovers=pl.when((got < least).shift() & (t > 0)).then(t).otherwise(0),
     )
@@ -116,7 +116,7 @@ def _read_returns(rows: pl.DataFrame, worst: pl.Series, threshold: float) -> pl.
     found = steps.group_by("note", maintain_order=True).agg(
         initial=level.first(),
         reached=reached,
-        area=pl.when(reached.is_not_null()).then(pl.sum("slab")),
+        area=pl.when(reached.is_not_null()).then(pl.sum("trapezoid")),
         time_to_threshold=pl.when(reached).then(pl.max("recovers")).when(~reached).then(t.last()),
         regret=level.mean(),
         dip=level.first() - level.min(),

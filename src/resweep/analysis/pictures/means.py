@@ -134,7 +134,10 @@ def plot_measure(runs: Iterable[pl.DataFrame], measure: RunMeasure, look: Look) 
         notes.append("points at or below 0 are left out of the log axis")
     points = points.drop_nulls("mean").filter(y.shows(col("mean")))
     if points.is_empty():
-        raise NothingToDrawError(f"figure.y={measure.name} leaves nothing to draw: no run has it.")
+        raise NothingToDrawError(
+            f"figure.y={measure.name} leaves nothing to draw: no run has it. "
+            "Choose another measure."
+        )
     if y.is_log:  # a bar that reaches 0 runs below all else
         low = pl.when(col("low") > 0).then("low")
         points = points.with_columns(low.fill_null(pl.min_horizontal(low, "mean").min() / 2))

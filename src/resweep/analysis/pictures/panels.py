@@ -133,8 +133,12 @@ def make_panels(batches: Iterable[Frames], manifest: Manifest, figure: Figure) -
     since = -math.inf if figure.aligned else figure.since or 0
     points = points.filter(col("x") >= since)
     if points.is_empty():
-        cause = "figure.aligned=true" if figure.aligned else f"figure.since={figure.since}"
-        raise NothingToDrawError(f"figure.y={quantity} and {cause} leave nothing to draw.")
+        cause = "no run has a value of it. Choose another figure.y"
+        if figure.aligned:
+            cause = "no run has a value of it near a sudden change. Set figure.aligned=false"
+        elif figure.since:
+            cause = f"it has no value from figure.since={figure.since} on. Lower that"
+        raise NothingToDrawError(f"figure.y={quantity} leaves nothing to draw: {cause}.")
     drawn = set(points["series"].unique())
     corners = pl.concat(shapes).join(
         roles.select("cell", "setting"), on="cell", maintain_order="left"

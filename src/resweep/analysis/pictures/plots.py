@@ -110,7 +110,10 @@ def _visible(points: pl.DataFrame, x: Axis, y: Axis) -> tuple[pl.DataFrame, list
     own = own.filter(pl.any_horizontal("inside", *beside))
     kept = own.filter("shown")
     if kept.filter("inside").is_empty():
-        raise NothingToDrawError("figure.x_limits, x_log or y_log leave nothing to draw.")
+        raise NothingToDrawError(
+            "figure.x_limits, x_log or y_log leave nothing to draw. Widen the limits; "
+            "a log axis shows only values above 0."
+        )
     if y.is_log:  # a band that reaches 0 runs to the foot of its panel
         low = pl.when(col("low") > 0).then("low")
         least = pl.min_horizontal(low, "mean", pl.lit(y.low, pl.Float64)).min().over("setting")

@@ -47,11 +47,11 @@ def styled_roles(manifest: Manifest) -> tuple[pl.DataFrame, dict[str, Style]]:
     free, styles = (place for place in count() if place not in taken), dict[str, Style]()
     for name, agent in agent_of.items():
         if name not in places and (colour := colours[name]):
-            turn = sum(style.colour == colour for style in styles.values())
+            dash = sum(style.colour == colour for style in styles.values())
         else:
             place = places[name] if name in places else next(free)
             colour = PALETTE[place % len(PALETTE)]
-            turn = (place + place // len(PALETTE)) * (len(agent_of) > 1)
+            dash = (place + place // len(PALETTE)) * (len(agent_of) > 1)
         line = figure.lines.get(name, figure.lines.get(agent))
-        styles[name] = Style(colour, LINES[line] if line else DASHES[turn % len(DASHES)])
+        styles[name] = Style(colour, LINES[line] if line else DASHES[dash % len(DASHES)])
     return roles.with_columns(series=series), styles

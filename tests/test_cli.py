@@ -73,7 +73,7 @@ def test_a_sweep_adds_columns_and_an_option_goes_to_the_agents_that_have_it(cli)
         ("rnus=3", "Did you mean runs?"),
         ("env.destinations=[0,2,1,0]", "package 0 is bound for room 0, its own room"),
         ("env.destinations=[4,2,1,0]", "a room that does not exist. Allowed: 1, 2, 3"),
-        ("env.rows=5 env.cols=5", "states; the limit is 1 to 2,000,000"),
+        ("env.rows=5 env.cols=5", "states; the limit is 2,000,000"),
         ("env=dyna_maze env.scale=1000", "54,000,000 states"),
         ("env=cycle env.rows=1 env.cols=4 change=broken_action", "two rows"),
         ("env=dyna_maze env.starts=[[1,2]]", "is a wall"),

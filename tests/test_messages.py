@@ -93,6 +93,7 @@ def test_a_finished_folder(refusal):
     [
         (lambda: api.plan(["env=bandit"]), "Unpack a list"),
         (lambda: api.plan(agent="dyna_q,psrl"), "give a list of names"),
+        (lambda: resweep.table("out"), r"as run\(\) or load\(\) gives"),
         (lambda: resweep.load(), "no folder is named"),
         (lambda: World.from_outcomes([[(1, 0, 0, False)]], 0, 5), "must list outcomes as"),
         (lambda: World.from_outcomes([[[(1, 0, 0)]]], 0, 5), "state 0, action 0 must list"),

@@ -52,6 +52,7 @@ def world(*overrides: str, phase: int = 0, config_dir: Folders = (), **options: 
 
 def optimal_return(world: World) -> float:
     """The best expected return within the world's horizon."""
+    _check_kind(world, World, "optimal_return()")
     return float(solution(world.checked().table()).optimal_return)
 
 
@@ -63,6 +64,7 @@ def load(*folders: str | Path) -> Results:
 
 def save(results: Results, folder: str | Path) -> None:
     """Write the folder that the command line would, report and all."""
+    _check_kind(results, Results, "save()")
     save_in(results, Path(folder))
 
 
@@ -71,6 +73,7 @@ def table(results: Results, kind: str = "summary", style: str = "latex", **keys:
 
     Keywords replace `table`'s keys, and `names` adds to the study's.
     """
+    _check_kind(results, Results, "table()")
     return export(results.styled(names=keys.pop("names", {}), table=keys), style, kind)
 
 
@@ -91,6 +94,15 @@ def _plan(
     flags = [word for folder in folders for word in ("--config-dir", str(folder))]
     command = shlex.join(["resweep", "-m", *flags, *words])
     return make_plan(composer, lines, command=command, extra=extra, keeps_rows=keeps_rows)
+
+
+def _check_kind(value: object, kind: type, function: str) -> None:
+    if not isinstance(value, kind):
+        source = "world()" if kind is World else "run() or load()"
+        raise UserError(
+            f"{function} first takes a {kind.__name__}, as {source} gives; "
+            f"not {type(value).__name__}."
+        )
 
 
 def _check_separate(arguments: Sequence[object], kinds: Any, what: str) -> None:

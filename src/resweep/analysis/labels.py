@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import polars as pl
 
 from resweep.experiment.cell import Labels
+from resweep.experiment.cell import competitor as competitor
 from resweep.experiment.manifest import CellEntry
 from resweep.experiment.quantities import TUNED_FOR
 
@@ -14,13 +15,6 @@ REPEATS = ("seed", "runs")
 
 def is_agents(key: str) -> bool:
     return key == "agent" or key.startswith("agent.")
-
-
-def competitor(labels: Labels) -> str:
-    options = (
-        f"{k.removeprefix('agent.')}={v}" for k, v in labels.items() if k.startswith("agent.")
-    )
-    return " ".join([str(labels["agent"]), *options])
 
 
 def variant(labels: Labels) -> str:

@@ -1,6 +1,5 @@
 """What figures and tables call agents, worlds, keys and measures."""
 
-import json
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -10,7 +9,7 @@ from typing import Any
 import yaml
 
 from resweep.analysis import labels
-from resweep.experiment.cell import Labels
+from resweep.experiment.cell import Labels, as_written
 from resweep.experiment.manifest import CellEntry
 from resweep.paths import BUILT_IN
 
@@ -20,7 +19,7 @@ class Names:
 
     def __init__(self, given: Mapping[str, Any], *, in_prose: bool = True) -> None:
         self._given = {key: str(name) for key, name in given.items()}
-        self._known = (built_in_names() if in_prose else {}) | self._given
+        self._known = (_built_in() if in_prose else {}) | self._given
         self._in_prose = in_prose
 
     def own(self, key: str, otherwise: str) -> str:
@@ -102,10 +101,6 @@ class Names:
         return [self.value("env", cell.labels["env"]), before + change, *options]
 
 
-def as_written(key: str, value: Any) -> str:
-    return f"{key}={value if isinstance(value, str) else json.dumps(value)}"
-
-
 def distinct(names: dict[str, str]) -> dict[str, str]:
     """Things that would share a name are numbered."""
     sharing = defaultdict(list)
@@ -118,7 +113,7 @@ def distinct(names: dict[str, str]) -> dict[str, str]:
 
 
 @cache
-def built_in_names() -> dict[str, str]:
+def _built_in() -> dict[str, str]:
     files = (file for group in ("agent", "env") for file in (BUILT_IN / group).glob("*.yaml"))
     usual = {file.stem: file.stem.replace("_", " ").capitalize() for file in files}
     return usual | yaml.safe_load((BUILT_IN / "names.yaml").read_bytes())

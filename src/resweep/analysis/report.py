@@ -12,7 +12,6 @@ import polars as pl
 from matplotlib.ticker import MaxNLocator
 
 from resweep.analysis.caveats import caveats, disagreement
-from resweep.analysis.measures.conduct import CONDUCT
 from resweep.analysis.measures.rankings import Ranking
 from resweep.analysis.pictures.heat import shaded
 from resweep.analysis.pictures.panels import FURTHER, NothingToDrawError, Panels, further_figures
@@ -29,6 +28,7 @@ from resweep.analysis.tables import (
     with_interval,
 )
 from resweep.experiment.manifest import CellEntry
+from resweep.experiment.measures import CONDUCT
 from resweep.experiment.plan import as_yaml
 from resweep.experiment.settings import WHOLE
 from resweep.worlds.view import Scene

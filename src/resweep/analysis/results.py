@@ -13,9 +13,7 @@ from resweep.analysis.batches import Batches
 from resweep.analysis.measures.breakdown import break_down, slices_of
 from resweep.analysis.measures.claims import Phase, evaluate_claims
 from resweep.analysis.measures.conduct import (
-    ALARM_COLUMNS,
     COSTS,
-    CPU,
     PER_STEP,
     alarm_totals,
     conduct,
@@ -25,14 +23,14 @@ from resweep.analysis.measures.losses import label_of, losses_of, measure_to_ran
 from resweep.analysis.measures.rankings import Ranking, pair_by_pair, side_by_side
 from resweep.analysis.measures.scores import pooled, score_runs, stand_ins_for_worst
 from resweep.analysis.measures.summary import summarise, summarise_whole
-from resweep.analysis.nameable import check_names
 from resweep.analysis.pictures.panels import NothingToDrawError, Panels, make_panels, quantity_of
 from resweep.analysis.pictures.styles import PALETTE
 from resweep.errors import UserError, note_once
 from resweep.experiment.cell import name_of
 from resweep.experiment.manifest import Manifest
 from resweep.experiment.matching import check_name, check_presentation
-from resweep.experiment.measures import RANKINGS
+from resweep.experiment.measures import ALARM_COLUMNS, CPU, RANKINGS
+from resweep.experiment.nameable import check_names
 from resweep.experiment.own_measures import Expressions, Measures, measures_of
 from resweep.experiment.quantities import ranking_behind
 from resweep.experiment.rows import Costs, Frames

@@ -10,9 +10,8 @@ import polars.selectors as cs
 from tabulate import tabulate
 
 from resweep.analysis.labels import change_name
-from resweep.analysis.measures.conduct import CONDUCT
 from resweep.analysis.results import Results
-from resweep.experiment.measures import is_goal
+from resweep.experiment.measures import CONDUCT, is_goal
 
 SHOWN = (
     *("regret", "final_performance", "dip", "time_to_threshold"),

@@ -141,7 +141,10 @@ def _launcher(request: Request) -> str:
     typed = dict(request.typed_leaves)
     name = typed.get("hydra/launcher", request.root.chosen.get("hydra/launcher", "basic"))
     if name in EXTRAS and name not in request.composer.options("hydra/launcher"):
-        raise UserError(f"hydra/launcher={name} needs the `{EXTRAS[name]}` extra.")
+        raise UserError(
+            f"hydra/launcher={name} needs the `{EXTRAS[name]}` extra. "
+            f"Install resweep[{EXTRAS[name]}]."
+        )
     for key, value in typed.items():
         if name == "basic" and within(key, FOR_JOBS) and value is not None:
             raise UserError(f"{key} needs a launcher, such as hydra/launcher=joblib.")

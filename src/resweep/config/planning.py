@@ -29,7 +29,7 @@ from resweep.experiment.plugins import class_of, option_names, takes_option
 from resweep.experiment.quantities import TUNED_FOR
 from resweep.experiment.settings import PRESENTATION, Protocol, Settings
 from resweep.worlds.base import Alteration, Env
-lazy from resweep.analysis.nameable import check_names
+lazy from resweep.experiment.nameable import check_names
 
 Entry = tuple[Labels, Config]
 FOR_PLANNING = ("cases", "agent_settings", TUNED_FOR, "tune")

@@ -48,7 +48,8 @@ class Branch(NamedTuple):
             raise UserError(f"{name} must give pairs of numbers: a time and a place.") from None
         if len(times) > MAX_MOVES + 1:
             raise UserError(
-                f"{name} gives over {MAX_MOVES:,} moves in one phase, which is the limit."
+                f"{name} gives over {MAX_MOVES:,} moves in one phase, which is the limit. "
+                "Shorten the phase."
             )
         if not (np.all(times[1:] >= times[:-1]) and np.all(times == np.floor(times))):
             raise UserError(f"{name} must give whole times from 0 upward, in order.")

@@ -113,6 +113,17 @@ def name_of(labels: Labels) -> str:
     return " ".join(f"{key}={value}" for key, value in labels.items() if value is not None)
 
 
+def competitor(labels: Labels) -> str:
+    options = (
+        f"{k.removeprefix('agent.')}={v}" for k, v in labels.items() if k.startswith("agent.")
+    )
+    return " ".join([str(labels["agent"]), *options])
+
+
+def as_written(key: str, value: Any) -> str:
+    return f"{key}={value if isinstance(value, str) else json.dumps(value)}"
+
+
 def _with_gamma(options: Config, discount: float, own_gamma: float) -> Config:
     asks = {
         key: AS_JUDGED.fullmatch(value) for key, value in options.items() if isinstance(value, str)

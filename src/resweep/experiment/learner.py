@@ -57,7 +57,9 @@ class Learner:
         notice = Notice(self.task, state, outline.starts, outline.horizon)
         self._remake(self.agent.told, self.memory, notice)
         if self.memory is None:
-            raise UserError(f"{self.agent.class_name()}.told must return a memory.")
+            raise UserError(
+                f"{self.agent.class_name()}.told must return a memory. End it with `return memory`."
+            )
 
     def fork(self) -> Learner:
         other = copy.copy(self)

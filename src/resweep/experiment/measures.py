@@ -182,6 +182,17 @@ OF_CELLS = ("jumpstart", "transfer_ratio", "never_reached", "never_finished", "e
 RANKINGS = {"greedy": "scaled_regret", "online": "scaled_online_regret"}
 """The two rankings that are always shown, and their measures."""
 
+UNITS = ("episodes", "steps")
+ALARM_COLUMNS = {
+    "alarms_per_run": "alarms",
+    "false_alarms_unchanged": "false",
+    "share_detected": "detected",
+    **{f"delay_in_{unit}": f"delay ({unit})" for unit in UNITS},
+}
+CPU = "microseconds_per_step"
+CONDUCT = {CPU: "CPU us/step", **ALARM_COLUMNS}
+"""The columns that stand beside a rank, and their headings."""
+
 
 def is_goal(column: str) -> bool:
     return column[:-1] == GOAL

@@ -6,17 +6,8 @@ import polars as pl
 from polars import col
 
 from resweep.experiment.manifest import CellEntry
+from resweep.experiment.measures import CPU, UNITS
 
-UNITS = ("episodes", "steps")
-ALARM_COLUMNS = {
-    "alarms_per_run": "alarms",
-    "false_alarms_unchanged": "false",
-    "share_detected": "detected",
-    **{f"delay_in_{unit}": f"delay ({unit})" for unit in UNITS},
-}
-CPU = "microseconds_per_step"
-CONDUCT = {CPU: "CPU us/step", **ALARM_COLUMNS}
-"""The columns that stand beside a rank, and their headings."""
 COSTS = pl.Schema({"cell": pl.UInt32(), "steps": pl.Int64(), "cpu_seconds": pl.Float64()})
 """Totals over a cell's runs. Timings never repeat, so they are kept apart from all other rows."""
 PER_STEP = (pl.when(col("steps") > 0).then(1e6 * col("cpu_seconds") / col("steps"))).alias(CPU)

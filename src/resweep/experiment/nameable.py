@@ -4,14 +4,12 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from resweep.analysis import labels
-from resweep.analysis.measures.conduct import CONDUCT, UNITS
-from resweep.analysis.names import as_written, built_in_names
+from resweep import paths
 from resweep.errors import UserError, nearest
-from resweep.experiment.cell import Config, Labels
+from resweep.experiment.cell import Config, Labels, as_written, competitor
 from resweep.experiment.manifest import Manifest
 from resweep.experiment.matching import Entries, options_of
-from resweep.experiment.measures import BUILT_IN, RANKINGS, of_columns
+from resweep.experiment.measures import BUILT_IN, CONDUCT, RANKINGS, UNITS, of_columns
 from resweep.experiment.quantities import QUANTITIES
 from resweep.experiment.settings import Settings
 
@@ -21,6 +19,7 @@ _OUR_WORDS = (
     *("before the change", "after the change", "weight of the drift"),
 )
 """What figures and tables say of their own."""
+_GROUPS = ("agent", "env", "change")
 _NUMBERED = re.compile(r"(world|phase) \d+")
 
 
@@ -35,10 +34,9 @@ def check_names(
     `more_cells` are those that overrides have left out. What `checked` has is not checked again.
     """
     settings, entries = manifest.settings, [*manifest.entries, *more_cells]
-    usual = {*elsewhere, *built_in_names()}
-    agents = usual | {
-        name for own, _ in entries for name in (str(own["agent"]), labels.competitor(own))
-    }
+    files = (file for each in _GROUPS for file in (paths.BUILT_IN / each).glob("*.yaml"))
+    usual = {*elsewhere, *(file.stem for file in files)}
+    agents = usual | {name for own, _ in entries for name in (str(own["agent"]), competitor(own))}
     styled = set(_styled(checked).values()) if checked else set()
     for key, agent in _styled(settings).items():
         if agent not in agents | styled:

@@ -26,15 +26,11 @@ COMMANDS = {
 NEEDS = {"resolve": "cfg", "ranking": "table", "breakdown": "table"}
 HELP = """\
 usage: resweep [COMMAND] [-m] [-cd FOLDER] [STUDY.yaml] [key=value ...]
-  resweep env=diagonal change=new_destination agent=step_transfer
   resweep -m env=cycle,diagonal change=broken_action agent=old_model,dyna_q
-
 {groups}
 keys     runs seed workers plot cache_dir compile schedule.before/after/unit
          eval.every hydra.run.dir, and env.* change.* agent.* (see --cfg job)
-
 -m sweeps a,b,c   -cd adds your configs   -sc install=bash prints completion
-Commands, each with its own --help:
 {commands}"""
 
 
@@ -73,7 +69,8 @@ def general_help(folders: list[Path]) -> str:
         groups.append(
             textwrap.fill(names, 80, initial_indent=f"{group}=".ljust(9), subsequent_indent=" " * 9)
         )
-    cells = [f"{name}: {text}".ljust(41) for name, text in COMMANDS.items()]
+    texts = ["Commands, each with its own --help:", *(f"{k}: {v}" for k, v in COMMANDS.items())]
+    cells = [text.ljust(41) for text in texts]
     rows = ("".join(cells[i : i + 2]).rstrip() for i in range(0, len(cells), 2))
     return HELP.format(groups="\n".join(groups), commands="\n".join(rows))
 

@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Sequence
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -42,25 +43,28 @@ def world(*overrides: str, phase: int = 0, config_dir: Folders = (), **options: 
     one that always takes action 0.
     """
     cells = plan(*overrides, config_dir=config_dir, **options).cells
-    if len(cells) > 1 or not 0 <= phase < len(cells[0].phases):
-        raise UserError(
-            f"world() takes one cell, and a phase from 0 to {len(cells[0].phases) - 1}."
-        )
+    if len(cells) > 1:
+        raise UserError(f"world() takes one cell, not {len(cells)}. Give each key one value.")
+    if not 0 <= phase < len(cells[0].phases):
+        raise UserError(f"world() takes a phase from 0 to {len(cells[0].phases) - 1}, not {phase}.")
     return cells[0].worlds.courses[phase].world(int(cells[0].first_stays(phase)[0].table))
 
 
 def optimal_return(world: World) -> float:
     """The best expected return within the world's horizon."""
+    _check_kind(world, World, "optimal_return()")
     return float(solution(world.checked().table()).optimal_return)
 
 
 def load(*folders: str | Path) -> Results:
     """Read a finished folder, or merge several."""
+    _check_separate(folders, str | PathLike, "folder")
     return read_folders([Path(folder) for folder in folders])
 
 
 def save(results: Results, folder: str | Path) -> None:
     """Write the folder that the command line would, report and all."""
+    _check_kind(results, Results, "save()")
     save_in(results, Path(folder))
 
 
@@ -69,6 +73,7 @@ def table(results: Results, kind: str = "summary", style: str = "latex", **keys:
 
     Keywords replace `table`'s keys, and `names` adds to the study's.
     """
+    _check_kind(results, Results, "table()")
     return export(results.styled(names=keys.pop("names", {}), table=keys), style, kind)
 
 
@@ -80,13 +85,31 @@ def plan(*overrides: str, config_dir: Folders = (), **options: Any) -> Plan:
 def _plan(
     overrides: Sequence[str], config_dir: Folders, options: dict[str, Any], *, keeps_rows: bool
 ) -> Plan:
-    folders = [config_dir] if isinstance(config_dir, str | Path) else list(config_dir)
+    _check_separate(overrides, str | PathLike, "override")
+    overrides = [str(each) for each in overrides]
+    folders = [config_dir] if isinstance(config_dir, str | Path) else list(config_dir or ())
     composer, lines = Composer.for_arguments(overrides, folders)
     extra = axes_of_keywords(options, lines)
     words = [*overrides, *(as_override(key, axis) for key, axis in extra.items())]
     flags = [word for folder in folders for word in ("--config-dir", str(folder))]
     command = shlex.join(["resweep", "-m", *flags, *words])
     return make_plan(composer, lines, command=command, extra=extra, keeps_rows=keeps_rows)
+
+
+def _check_kind(value: object, kind: type, function: str) -> None:
+    if not isinstance(value, kind):
+        source = "world()" if kind is World else "run() or load()"
+        raise UserError(
+            f"{function} first takes a {kind.__name__}, as {source} gives; "
+            f"not {type(value).__name__}."
+        )
+
+
+def _check_separate(arguments: Sequence[object], kinds: Any, what: str) -> None:
+    for each in arguments:
+        if not isinstance(each, kinds):
+            hint = "Unpack a list with *." if isinstance(each, list | tuple) else ""
+            raise UserError(f"each {what} must be text, not {type(each).__name__}. {hint}".strip())
 
 
 class CellsFailedError(UserError):

@@ -1,6 +1,5 @@
 """What figures and tables call agents, worlds, keys and measures."""
 
-import json
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -10,7 +9,7 @@ from typing import Any
 import yaml
 
 from resweep.analysis import labels
-from resweep.experiment.cell import Labels
+from resweep.experiment.cell import Labels, as_written
 from resweep.experiment.manifest import CellEntry
 from resweep.paths import BUILT_IN
 
@@ -52,9 +51,8 @@ class Names:
         return "none" if value is None else text.lower()
 
     def option(self, key: str, value: Any) -> str:
-        written = f"{key}={value if isinstance(value, str) else json.dumps(value)}"
         equals = " = " if self._in_prose else "="
-        return self.own(written, f"{self.key(key)}{equals}{self.value(key, value)}")
+        return self.own(as_written(key, value), f"{self.key(key)}{equals}{self.value(key, value)}")
 
     def competitor(self, cell: Labels) -> str:
         options = (self.option(k, v) for k, v in cell.items() if k.startswith("agent."))
@@ -89,8 +87,12 @@ class Names:
     def world(self, name: str) -> str:
         """From `world 1: swap_actions actions=[0, 1]`, or just `world 1`."""
         number, _, changes = name.partition(": ")
-        words = re.sub(r"[a-z]\w+", lambda found: self.word(found[0]), changes)
+        words = re.sub(r"[a-z][\w.]+", lambda found: self._in_a_world(found[0]), changes)
         return self.own(number, ": ".join(filter(None, [number, words.replace("=", " = ")])))
+
+    def _in_a_world(self, word: str) -> str:
+        """A file's name keeps its underscores."""
+        return self.own(word, word) if "." in word else self.word(word)
 
     def _parts(self, cell: CellEntry, without: Sequence[str]) -> list[str]:
         change = self.value("change", cell.labels["change"])

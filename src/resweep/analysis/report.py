@@ -19,7 +19,6 @@ from resweep.analysis.pictures.scenes import scene_image
 from resweep.analysis.pictures.strips import WORLD_COLOURS
 from resweep.analysis.results import Results
 from resweep.analysis.tables import (
-    CONDUCT,
     SHOWN,
     conduct_note,
     further_measures,
@@ -29,6 +28,7 @@ from resweep.analysis.tables import (
     with_interval,
 )
 from resweep.experiment.manifest import CellEntry
+from resweep.experiment.measures import CONDUCT
 from resweep.experiment.plan import as_yaml
 from resweep.experiment.settings import WHOLE
 from resweep.worlds.view import Scene

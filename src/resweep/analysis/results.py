@@ -11,11 +11,9 @@ lazy from matplotlib.figure import Figure as Drawing
 from resweep.analysis import labels
 from resweep.analysis.batches import Batches
 from resweep.analysis.measures.breakdown import break_down, slices_of
-from resweep.analysis.measures.claims import Phase, judge_claims
+from resweep.analysis.measures.claims import Phase, evaluate_claims
 from resweep.analysis.measures.conduct import (
-    ALARM_COLUMNS,
     COSTS,
-    CPU,
     PER_STEP,
     alarm_totals,
     conduct,
@@ -27,11 +25,12 @@ from resweep.analysis.measures.scores import pooled, score_runs, stand_ins_for_w
 from resweep.analysis.measures.summary import summarise, summarise_whole
 from resweep.analysis.pictures.panels import NothingToDrawError, Panels, make_panels, quantity_of
 from resweep.analysis.pictures.styles import PALETTE
-from resweep.errors import UserError
+from resweep.errors import UserError, note_once
 from resweep.experiment.cell import name_of
 from resweep.experiment.manifest import Manifest
 from resweep.experiment.matching import check_name, check_presentation
-from resweep.experiment.measures import RANKINGS
+from resweep.experiment.measures import ALARM_COLUMNS, CPU, RANKINGS
+from resweep.experiment.nameable import check_names
 from resweep.experiment.own_measures import Expressions, Measures, measures_of
 from resweep.experiment.quantities import ranking_behind
 from resweep.experiment.rows import Costs, Frames
@@ -117,7 +116,7 @@ class Results:
     def claims(self) -> pl.DataFrame:
         """The experiment's claims, tested: claims.csv."""
         name, claims = self.manifest.name or "", self.manifest.settings.claims
-        return judge_claims(name, claims, self.rows, self.manifest.cells, self._summary_of)
+        return evaluate_claims(name, claims, self.rows, self.manifest.cells, self._summary_of)
 
     @property
     def has_rivals(self) -> bool:
@@ -140,8 +139,14 @@ class Results:
         values |= {key: values[key] | value for key, value in settings.items()}
         values["figure"] = own.figure.changed(settings.get("figure", {}))
         styled = Settings.parse(values, "")
-        check_presentation(styled, self.manifest.entries, known=own)
-        return self.under(styled)
+        return self.restyled(styled)
+
+    def restyled(self, settings: Settings) -> Results:
+        """As `under`, for settings that may name what these results lack."""
+        other, own = self.under(settings), self.manifest.settings
+        check_presentation(settings, self.manifest.entries, known=own)
+        check_names(other.manifest, checked=own)
+        return other
 
     def under(self, settings: Settings) -> Results:
         """The same results, presented as these settings say. They share what is worked out."""
@@ -160,7 +165,11 @@ class Results:
         curves = {"auto", *curves_of(cells)}
         check_name("figure.y", own.y, {*curves, *self.measures})
         if own.y in curves:
-            panels, behind = self.panels(), ranking_behind(quantity_of(own, cells))
+            if (drawn := quantity_of(own, cells)) != own.y != "auto":
+                note_once(
+                    f"figure.y={own.y} needs a greedy policy to be evaluated, so {drawn} is drawn."
+                )
+            panels, behind = self.panels(), ranking_behind(drawn)
             is_crowded = len(panels.styles) > len(PALETTE)
             rankings = sorted(self.rankings, key=lambda r: r.name != behind) if is_crowded else []
             ranked = [name for each in rankings for name in each.table["competitor"]]

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import islice, takewhile
+from pathlib import PurePath
 from traceback import walk_tb
 from typing import NamedTuple
 
@@ -13,7 +14,7 @@ from pydantic.alias_generators import to_snake
 from resweep.engine.records import Ints
 from resweep.errors import UserError
 from resweep.worlds.base import Change
-from resweep.worlds.changes import NoChange
+from resweep.worlds.changes import NoChange, Reconfigure
 from resweep.worlds.timelines import MAX_MOVES, Gradual, Timeline
 
 _HALF = 0.5 + 1e-9  # halfway between two levels goes up, whatever the rounding
@@ -33,7 +34,7 @@ class Branch(NamedTuple):
     def levels(self, length: int, rng: np.random.Generator) -> tuple[Ints, Ints]:
         """The times at which it moves, from 0, and the level that each move takes it to."""
         timeline, name = self.timeline, f"{self.key}: {self.timeline.class_name()}.moves"
-        with standing_at(self.key):
+        with reported_at(self.key):
             moves = timeline.moves(length, rng) if length else ()
         try:
             if not isinstance(moves, np.ndarray):
@@ -47,7 +48,8 @@ class Branch(NamedTuple):
             raise UserError(f"{name} must give pairs of numbers: a time and a place.") from None
         if len(times) > MAX_MOVES + 1:
             raise UserError(
-                f"{name} gives over {MAX_MOVES:,} moves in one phase, which is the limit."
+                f"{name} gives over {MAX_MOVES:,} moves in one phase, which is the limit. "
+                "Shorten the phase."
             )
         if not (np.all(times[1:] >= times[:-1]) and np.all(times == np.floor(times))):
             raise UserError(f"{name} must give whole times from 0 upward, in order.")
@@ -71,7 +73,7 @@ Changes = tuple[Change | Branch, ...]
 
 
 @contextmanager
-def standing_at(key: str) -> Iterator[None]:
+def reported_at(key: str) -> Iterator[None]:
     """A change's messages call its keys `change.x`. This gives them their place in the config."""
     try:
         yield
@@ -104,12 +106,23 @@ def with_each(changes: Changes, remake: Callable[[Change], Change]) -> Changes:
 
 
 def in_words(changes: Changes) -> str:
-    """Each change's name, with its numbers."""
+    """Each change's name, with its options."""
     parts = []
     for change in changes:
         if not isinstance(change, NoChange):
             part = change.timeline if isinstance(change, Branch) else change
-            options = part.model_dump(exclude_none=True, exclude={"map", "among", "to"}).items()
-            short = (f"{k}={v}" for k, v in options if len(str(v)) < 40)
-            parts.append(" ".join([to_snake(part.class_name()), *short]))
+            options = part.model_dump(exclude_none=True, exclude={"among", "to"})
+            if isinstance(part, Reconfigure):
+                options = part.env
+            parts.append(" ".join([to_snake(part.class_name()), *_short(options)]))
     return ", ".join(parts) or "the original world"
+
+
+def _short(options: dict[str, object]) -> Iterator[str]:
+    """A file goes by its name. Maps and other long values are left out."""
+    for key, value in options.items():
+        text = str(value)
+        if key != "map" and PurePath(text).is_absolute():
+            yield f"{key}={PurePath(text).name}"
+        elif key != "map" and len(text) < 40:
+            yield f"{key}={text}"

@@ -5,8 +5,9 @@ from contextlib import nullcontext
 from typing import NamedTuple
 
 from resweep.agents.base import Task
+from resweep.engine.digest import digest
 from resweep.errors import UserError
-from resweep.experiment.branches import standing_at
+from resweep.experiment.branches import reported_at
 from resweep.experiment.course import Course, Outline
 from resweep.experiment.phases import Phase
 from resweep.experiment.settings import Protocol
@@ -30,6 +31,8 @@ class Survey(NamedTuple):
     names: list[str]
     scenes: list[Scene]
     digests: list[str]
+    checksum: str
+    """Of all its worlds, for comparing them with those of another folder."""
     sizes: dict[str, int]
     """The number of outcomes in each distinct world, by its digest."""
     task: Task
@@ -42,7 +45,7 @@ class Survey(NamedTuple):
 def survey(
     phases: Sequence[Phase], protocol: Protocol, like: Survey | None = None
 ) -> tuple[Survey, list[Stage]]:
-    """`like` is that of the same cell in another run's world. It lends its pictures and goals."""
+    """`like` is that of the cell's run 0. It lends its pictures, checksum and goals."""
     first = stage_of(Recipe(phases[0].env))
     courses: list[Course] = []
     stages: list[Stage] = []
@@ -61,7 +64,7 @@ def survey(
             if key not in known:
                 known[key] = len(stages)
                 names.append(name)
-                with standing_at(where) if where else nullcontext():
+                with reported_at(where) if where else nullcontext():
                     stages.append(stage_of(recipe))
                 check_same_size(first.world, stages[-1].world, where or phase.key)
                 sizes[stages[-1].digest] = stages[-1].world.prob.size
@@ -75,6 +78,7 @@ def survey(
         names,
         like.scenes if like else [stage.scene(first) for stage in stages],
         [stage.digest for stage in stages],
+        like.checksum if like else digest(*(stage.rounded_digest for stage in stages)),
         sizes,
         task_in(first.world, [first]),
         all(stage.can_end for stage in stages),
@@ -101,12 +105,16 @@ def task_in(
 
 
 def check_same_size(old: World, new: World, key: str) -> None:
-    sizes = [
-        "{} states on a {} by {} grid and {} actions".format(w.n_states, *w.view.shape, w.n_actions)
-        for w in (old, new)
-    ]
-    if sizes[0] != sizes[1]:
-        raise UserError(f"{key} must keep the world's size: {sizes[0]} became {sizes[1]}.")
+    for what, before, after in (
+        ("states", old.n_states, new.n_states),
+        ("actions", old.n_actions, new.n_actions),
+        ("rows and columns", old.view.shape, new.view.shape),
+    ):
+        if before != after:
+            raise UserError(
+                f"{key} must keep the world's size, but its {what} go from {before} to {after}. "
+                "To compare sizes, sweep the env's option instead."
+            )
 
 
 def _check_total(sizes: dict[str, int]) -> None:
@@ -124,5 +132,8 @@ def _goals_to_count(stages: list[Stage], protocol: Protocol) -> str:
         return ""
     goals = "".join(sorted({goal for stage in stages for goal in stage.goals}))
     if asked and not goals:
-        raise UserError("eval.goals: this world's view draws no goal that an episode ends at.")
+        raise UserError(
+            "eval.goals: this world's view draws no goal that an episode ends at, "
+            "so there is none to count. Leave eval.goals out."
+        )
     return goals if asked or len(goals) > 1 else ""

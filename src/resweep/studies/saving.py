@@ -4,7 +4,13 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from resweep.analysis.folder import breakdown_stems, read_manifest, write_pictures, write_tables
+from resweep.analysis.folder import (
+    breakdown_stems,
+    check_folders,
+    read_manifest,
+    write_pictures,
+    write_tables,
+)
 from resweep.analysis.labels import competitor
 from resweep.analysis.merge import read_folders
 from resweep.analysis.pictures.panels import further_figures
@@ -13,7 +19,6 @@ from resweep.config.composer import Composer
 from resweep.config.planning import restyled
 from resweep.errors import UserError
 from resweep.experiment.manifest import Manifest
-from resweep.experiment.matching import check_presentation
 from resweep.experiment.plan import Plan
 from resweep.files import MANIFEST, Output, claim
 
@@ -74,14 +79,12 @@ def read_restyled(folders: Sequence[Path], overrides: Sequence[str]) -> Results:
     results = read_folders(folders)
     if not overrides:
         return results
-    manifest = results.manifest
-    settings = restyled(Composer(), overrides, manifest.settings)
-    check_presentation(settings, manifest.entries, known=manifest.settings)
-    return results.under(settings)
+    return results.restyled(restyled(Composer(), overrides, results.manifest.settings))
 
 
 def report_on(folders: Sequence[Path], out: Path, overrides: Sequence[str] = ()) -> Results:
     """Merge the folders into `out`, with pictures. If it is the one folder, only draw it again."""
+    check_folders(folders)
     in_place = all(folder.exists() and out.exists() and out.samefile(folder) for folder in folders)
     with claim(out, "results", adding=in_place) as output:
         results = read_restyled(folders, overrides)

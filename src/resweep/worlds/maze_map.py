@@ -2,22 +2,21 @@
 
 import codecs
 import io
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from resweep.errors import UserError
-from resweep.worlds.legend import BLANK, FREE, PIT, START, WALL, Legend
-from resweep.worlds.map_layout import indent_of, lay_out
-from resweep.worlds.notes import note_once
+from resweep.errors import UserError, note_once
+from resweep.worlds.legend import BLANK, START, Legend
+from resweep.worlds.map_layout import lay_out
 from resweep.worlds.world import MAX_STATES
-
-__all__ = ["FREE", "PIT", "START", "WALL", "Grid", "Map", "indent_of", "read_map"]
 
 MAX_BYTES = 8 * MAX_STATES
 _LONGEST_SYMBOL = 40
+_FILE_NAME = re.compile(r".*\w\.(txt|csv|tsv|map|lay)")
 
 Grid = NDArray[np.str_]
 
@@ -66,6 +65,8 @@ class Map:
             column = next(place for place, symbol in enumerate(row) if symbol in unknown)
             shown = sorted(symbol[:_LONGEST_SYMBOL] for symbol in unknown)
             advice = self._legend.to_write(shown, self._meanings)
+            if len(rows) == 1 and _FILE_NAME.fullmatch("".join(row)):
+                advice = "If this is the name of a file, give it as map_file"
             if (mark := self._layout.separator) in (",", ";") and len(row[column]) > 1:
                 advice += f". Cells are parted at each {mark!r}, unless the legend names it"
             fault = f"unknown symbol {row[column][:_LONGEST_SYMBOL]!r}. {advice}"

@@ -226,3 +226,32 @@ def test_a_replay_shows_the_eras(capsys):
     assert "Era 1: a new world, W1, which it takes for W0" in told
     assert "it believes that it is in W0 again" in told
     assert Path("why/eras.png").exists()
+
+
+@pytest.mark.parametrize(
+    "case",
+    [
+        "env=blocking_maze change=move_walls env.discount=0.999",
+        "env=random_mdp change=shift_rewards change.amount=10",
+        "env=random_mdp change=reconfigure change.env={horizon:60}",
+        "env=random_mdp change=scale_rewards change.factor=0.01",
+        "env=riverswim change=wander",
+    ],
+)
+def test_it_beats_dyna_q_where_values_scales_or_horizons_are_awkward(case):
+    scores = resweep.run(*case.split(), "agent=era_transfer,dyna_q", "eval=none", runs=6).scores
+    regret = dict(
+        scores.filter(phase=1).group_by("agent").agg(pl.mean("scaled_online_regret")).rows()
+    )
+    assert regret["era_transfer"] < 0.7 * regret["dyna_q"]
+
+
+def test_the_world_longest_unused_makes_way_for_a_seventh():
+    memory = agent("era_transfer", without="[alarms]").create(Task(2, 2, 8, True))
+    for era in range(8):
+        live(memory, [(0, 0, 2**era, 0), (0, 1, 0, 0)] * 10)
+        live(memory, [(0, 1, 0, 0)])
+        eras.begin_era(memory, memory.now[0].time)
+    stored = memory.tables.of_pair[0, :ERA]
+    assert memory.worlds["era"][:ERA].tolist() == [6, 7, 2, 3, 4, 5]
+    assert stored["total"] / stored["count"] == pytest.approx([64, 128, 4, 8, 16, 32], rel=0.02)

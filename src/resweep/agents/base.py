@@ -175,6 +175,11 @@ class Agent(Options):
 
     def logged(self, memory: Any, name: str) -> float:
         """The number that one of `logs` stands for now; NaN if it has none yet."""
+        if not hasattr(self.state_of(memory), name):
+            raise UserError(
+                f"{self.class_name()}.logs names {name}, which it does not have. "
+                "Set it when the agent is made."
+            )
         value = getattr(self.state_of(memory), name)
         try:
             number = math.nan if value is None else float(getattr(value, "item", lambda: value)())

@@ -126,7 +126,8 @@ class PlainAgent(Agent):
     def values_in(self, memory: Bridge, state: int, n_actions: int) -> list[float]:
         if not self.has_values:
             raise UserError(
-                f"this needs a greedy policy, but {self.class_name()} has no method `values`."
+                f"this needs a greedy policy, but {self.class_name()} has no method `values`. "
+                "Add one, or choose a change that does not look at the policy."
             )
         return _checked_values(memory.instance, state, n_actions)
 

@@ -7,7 +7,7 @@ import numpy as np
 from resweep.agents.base import Era
 from resweep.agents.parts import find
 from resweep.agents.parts.model import Model, likeliest
-from resweep.agents.parts.queue import Queue, new_queue, waiting
+from resweep.agents.parts.queue import Queue, waiting
 from resweep.agents.parts.values import Values
 from resweep.engine.records import Floats, Ints
 from resweep.experiment.run import Run
@@ -71,9 +71,6 @@ def read_beliefs(run: Run, t: int, eval_return: float, earlier_q: Floats | None)
         after = int(edge.next) if edge.head else state
         return Move(state, action, after, float(edge.reward), float(value), not edge.discount)
 
-    def is_of_pairs(queue: Queue) -> bool:
-        return len(queue.keys) == len(new_queue(world.n_states * world.n_actions).keys)
-
     moved = np.zeros(0) if q is None or earlier_q is None else q - earlier_q
     return Beliefs(
         run.phase,
@@ -86,9 +83,7 @@ def read_beliefs(run: Run, t: int, eval_return: float, earlier_q: Floats | None)
         values=_values(run) if world.view.is_grid_of(world.n_states) else None,
         wrong=None if model is None else [expected(pair) for pair in wrong_pairs(model, world)],
         swept=[expected(pair, moved[pair]) for pair in np.flatnonzero(moved)],
-        queued=[expected(*entry) for entry in waiting(queue)]
-        if queue and is_of_pairs(queue)
-        else [],
+        queued=[expected(*entry) for entry in waiting(queue)] if queue else [],
         era=run.learner.agent.era(run.learner.memory),
     )
 

@@ -1,5 +1,7 @@
 """The picture of an agent's eras: which world it believes that it is in, against the true one."""
 
+from string import ascii_uppercase
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -15,6 +17,11 @@ ROOM_FOR_A_NAME = 0.035
 
 def world_name(first_era: int) -> str:
     return f"W{first_era}"
+
+
+def world_letter(number: int) -> str:
+    """For a true world, so that no one takes it for the agent's of the same number."""
+    return ascii_uppercase[number] if number < len(ascii_uppercase) else f"#{number}"
 
 
 def in_words(era: Era) -> str:
@@ -38,8 +45,12 @@ def draw_eras(trace: Trace) -> Figure:
 
     in_force = [each.world for each in trace.eras]
     greys = {world: ("#E8E8E8", "#B8B8B8", "#D0D0D0")[world % 3] for world in in_force}
-    _draw_spans(true, ts, in_force, greys, {world: str(world) for world in in_force})
-    true.fill_between(ts, [each.drift for each in trace.eras], color="#888888", linewidth=0)
+    _draw_spans(true, ts, in_force, greys, {world: world_letter(world) for world in in_force})
+    if any(drift := [each.drift for each in trace.eras]):
+        true.fill_between(ts, drift, color="#A0A0A0", linewidth=0)
+        true.set_title("the grey wedge is how far it has drifted", size=9, loc="right")
+    if "wandered" in trace.moments[-1].in_force:
+        true.set_title("its rewards wander throughout", size=9, loc="left")
     names = {world: world_name(world) for world in worlds}
     _draw_spans(believed, ts, [era.world for era in eras], colour, names)
 
@@ -50,6 +61,10 @@ def draw_eras(trace: Trace) -> Figure:
         origins.stackplot(ts, chances, labels=labels, colors=colours, step="post", linewidth=0)
         if len(stored) <= len(COLOURS):
             origins.legend(loc="center left", bbox_to_anchor=(1, 0.5), frameon=False, ncols=1)
+    else:
+        origins.text(
+            0.5, 0.5, "no alarm, so no earlier world", ha="center", transform=origins.transAxes
+        )
     share.step(ts, [era.redrawn for era in eras], where="post", color=COLOURS[5])
 
     alarms = [event.t for event in trace.events if event.phase == trace.rows["phase"][0]]

@@ -66,7 +66,8 @@ def pick_cell(manifest: Manifest, filters: Sequence[str]) -> int:
     if len(matching) != 1:
         names = [name_of(manifest.cells[i].labels) for i in matching or range(len(cells))]
         listed = "\n  ".join(names[:10] + ["..."] * (len(names) > 10))
-        raise UserError(f"{len(matching)} cells match. Name one by its labels:\n  {listed}")
+        found = f"{len(matching)} cells match" if matching else "no cell has those labels"
+        raise UserError(f"{found}. Name one by its labels:\n  {listed}")
     return matching[0]
 
 

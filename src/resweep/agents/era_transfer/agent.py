@@ -21,14 +21,13 @@ from resweep.agents.era_transfer.memory import (
     tried_pair,
     worth,
 )
-from resweep.agents.era_transfer.planning import URGENT, sweep
+from resweep.agents.era_transfer.planning import enqueue, sweep
 from resweep.agents.era_transfer.posterior import infer, take_in
 from resweep.agents.era_transfer.rewards import fit_rewards
 from resweep.agents.era_transfer.settings import OFF, Part, Settings
 from resweep.agents.era_transfer.stakes import fit_stakes
 from resweep.agents.parts.events import report
 from resweep.agents.parts.model import NO_EDGE, edge_of, head_of, new_edge
-from resweep.agents.parts.queue import push
 from resweep.agents.parts.size import check_bytes
 from resweep.engine.compiler import compiled
 from resweep.engine.loop import Step
@@ -51,10 +50,8 @@ def begin(memory: Memory, state: int, rng: Rng) -> None:
 @compiled(checked=False)
 def act(memory: Memory, state: int, rng: Rng) -> int:
     """The best action with the bonus, at this stage. Ties break at random."""
-    n_actions, stage = (
-        len(memory.values.actions),
-        max(len(memory.annuity) - memory.now[0].age - 1, 0),
-    )
+    n_actions, left = len(memory.values.actions), len(memory.annuity) - memory.now[0].age
+    stage = (left if left > 0 else len(memory.annuity)) - 1  # the horizon may have grown
     values, best, choice, ties = memory.acting[state * n_actions :, stage], -np.inf, 0, 0
     for action in range(n_actions):
         best = max(best, values[action])
@@ -67,7 +64,8 @@ def act(memory: Memory, state: int, rng: Rng) -> int:
 
 @compiled(checked=False)
 def learn(memory: Memory, step: Step, rng: Rng) -> int:
-    now, own, budget = memory.now[0], memory.pairs[step.pair], memory.settings.budget
+    now, own = memory.now[0], memory.pairs[step.pair]
+    budget = max(memory.settings.budget, len(memory.annuity))
     now.time, now.age = now.time + 1, now.age + 1
     now.credit = min(now.credit + budget, MOST_SAVED * budget)
     logged = _log(memory, step)
@@ -89,10 +87,7 @@ def learn(memory: Memory, step: Step, rng: Rng) -> int:
     for place in range(first, end):
         blend(memory, tried_pair(memory, place))
         price(memory, tried_pair(memory, place))
-
-    if memory.queue.size[0] and not step.terminated:  # planning is behind: look where it will act
-        push(memory.queue, step.next, URGENT)
-    return sweep(memory, step.state) if is_due or memory.queue.size[0] else 0
+    return sweep(memory, step) if is_due or now.waiting else 0
 
 
 @compiled(checked=False)
@@ -100,7 +95,7 @@ def _meet(memory: Memory, state: int) -> None:
     now = memory.now[0]
     if not memory.states[state].met:
         memory.states[state].met, memory.met[now.n_met], now.n_met = True, state, now.n_met + 1
-        push(memory.queue, state, URGENT)
+        enqueue(memory, state)
 
 
 @compiled(checked=False)
@@ -113,6 +108,7 @@ def _log(memory: Memory, step: Step) -> np.record:
         edge_of(model, step.pair, step),
         step.reward,
     )
+    logged.surprise = 1.0
     if logged.edge == NO_EDGE:
         logged.edge = new_edge(model, step.pair, step.next, 0.0 if step.terminated else model.gamma)
         own.due = 0.0
@@ -143,7 +139,7 @@ def _is_due(memory: Memory, pair: int) -> bool:
 def _is_stale(memory: Memory, step: Step) -> bool:
     """Whether every pair's belief must be. That is done about once in as many steps as pairs."""
     now, n_pairs = memory.now[0], n_tried(memory)
-    waited, is_affordable = now.time - now.refreshed, now.credit > 100 * n_pairs
+    waited, is_affordable = now.time - now.refreshed, now.credit > 30 * n_pairs
     is_windfall = memory.pairs[step.pair].tries == 1 and step.reward > now.usual + 4 * now.unit
     if now.time == 1 or waited > min(n_pairs + 30, now.time / 8 + 5) or is_windfall:
         return True
@@ -151,8 +147,8 @@ def _is_stale(memory: Memory, step: Step) -> bool:
     for world in memory.worlds[: now.n_worlds]:
         moved = max(moved, 2 * _apart(world.odds, world.planned))
     if moved > memory.settings.moved:
-        return is_affordable or waited > n_pairs / 200
-    is_planned = memory.queue.size[0] == 0
+        return is_affordable or waited > n_pairs / 10
+    is_planned = now.waiting == 0
     return (
         is_affordable
         and is_planned
@@ -175,15 +171,18 @@ def _refresh(memory: Memory) -> None:
     fit_rewards(memory)
     fit_rates(memory)
     fit_stakes(memory)
-    now.refreshed = now.time
+    now.refreshed, now.credit = (
+        now.time,
+        now.credit - min(2 * n_tried(memory), max(now.credit, 0.0)),
+    )
     for state in memory.met[: now.n_met]:
-        push(memory.queue, state, 1e-3)
+        enqueue(memory, state)
 
 
 class EraTransfer(Agent):
     """Takes each era's world to be an earlier one, with a share of its pairs drawn again."""
 
-    gamma: float = Field(gt=0, lt=1, description="The agent's own discount.")
+    gamma: float = Field(gt=0, lt=1, description="Its own discount; beyond `stages`, 0.98 at most.")
     hazard: float = Field(
         gt=0,
         le=1000,
@@ -200,10 +199,10 @@ class EraTransfer(Agent):
         ge=0, le=1e6, description="Weight of the chance that a pair has changed unnoticed."
     )
     budget: float = Field(
-        ge=20, le=1e6, description="Backups of a state for each step, on average and at most."
+        ge=20, le=1e6, description="Backups of a state for each step; what is unused is saved."
     )
     stages: int = Field(
-        ge=0, le=1000, description="Up to this horizon, each step of an episode has its own values."
+        ge=0, le=200, description="Up to this horizon, each step of an episode has its own values."
     )
     without: list[Part] = Field(description="Parts to switch off.")
 

@@ -61,7 +61,8 @@ def watch(memory: Memory, step: np.record) -> tuple[int, float]:
         alarm, since = ONE_PAIR, memory.pairs[step.pair].since
 
     many = memory.worlds[RECENT]
-    _update_world(many, now.time, 0.75 * earlier + 0.15 * just_now, settings.pooled)
+    step.surprise = 0.75 * earlier + 0.15 * just_now
+    _update_world(many, now.time, step.surprise, settings.pooled)
     if many.odds > limit:
         alarm, since = MANY_PAIRS, many.since
 

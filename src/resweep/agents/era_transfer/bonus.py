@@ -29,18 +29,19 @@ def price(memory: Memory, pair: int) -> None:
     crowd = now.crowd / (1 + settings.prized * pays * now.spike)
     regain = now.unit * settings.loss * now.lost
 
+    shrink = min(now.stake / (gain + regain + settings.hidden * now.unit), 1.0)
+    gain, regain = gain * shrink, regain * shrink
     unseen = novelty(memory, 1 / own.thin) * own.thin / (1 + own.thin)
     error = own.variance + variance * min(own.thin + own.disputed, 1.0)
-    error += settings.unseen * unseen * (gain + regain + settings.hidden * now.unit) ** 2
+    error += settings.unseen * unseen * (gain + regain + shrink * settings.hidden * now.unit) ** 2
 
-    redrawn = (
-        settings.curiosity * own.blank * now.life * (1 + settings.focus * _missing(memory, pair))
-    )
+    redrawn = settings.curiosity * own.blank * now.life
     idle = now.time - own.last
     unnoticed = settings.patrol * hazard(memory, pair) * idle
     opened = settings.blocked * own.stays**4 * idle**2 / (now.time + 100)
     hope = _index(gain + regain, (redrawn + unnoticed) / crowd) + _index(gain, opened / now.crowd)
 
+    hope += settings.focus * now.unit * _missing(memory, pair)
     young = _youth(memory, pair)
     own.bonus = max(now.errors * math.sqrt(error) + hope, young)
     is_spent_by_a_try = young > 0 or unnoticed + opened > 1e-3 * now.crowd
@@ -73,7 +74,7 @@ def _outlook(memory: Memory, pair: int) -> tuple[float, float]:
 def _missing(memory: Memory, pair: int) -> float:
     """From 0 to 1: how much reward the pair's action has lost, and not yet paid somewhere else."""
     now, own, action = memory.now[0], memory.pairs[pair], memory.actions[pair % len(memory.actions)]
-    if own.kind == PAYS or own.stays > 0.7:
+    if own.kind == PAYS or own.stays > 0.7 or memory.tables.of_pair[pair, ERA].count:
         return 0.0
     return now.lost * min(max(action.lost - action.found, 0.0) / now.unit, 1.0)
 

@@ -24,6 +24,8 @@ NEW_WORLD = -1
 def begin_era(memory: Memory, since: float) -> None:
     now = memory.now[0]
     first = min(max(int(since + 0.5), now.began + 1, now.time - LOGGED + 1), now.time)
+    while first < now.time and memory.log[first % LOGGED].surprise < 1:
+        first += 1  # a step of the old world would clear a pair that has changed
     for times in (-1.0, 1.0):  # take the steps out of the old era, and then put them in the new
         for time in range(first, now.time + 1):
             count(memory, memory.log[time % LOGGED], times)

@@ -54,7 +54,7 @@ def if_redrawn(memory: Memory, step: np.record) -> Redrawn:
         _same_reward(memory),
         memory.tables.model.edges[step.edge],
     )
-    noise = noise_of(memory, step.pair) + (SLIGHT * now.unit) ** 2
+    noise = noise_of(memory, step.pair) + _blur(memory)
     if memory.tables.paid[step.edge].amounts == 2:
         return Redrawn(base_chance(memory, step.pair), 0.5, noise)
     as_before = student(step.reward - (edge.reward if edge.prob > 0 else now.usual), 1.2 * noise)
@@ -115,12 +115,22 @@ def bayes_factor(memory: Memory, pair: int, world: int) -> float:
         1.0,
     )  # each is the likelihood over that with no change
     if weights > 0:  # a t test of the mean shift in its outcomes' rewards
-        variance = noise_of(memory, pair) / weights + (SLIGHT * now.unit) ** 2
+        variance = noise_of(memory, pair) / weights + _blur(memory)
         shifted = student(shift / weights, variance + 2 * now.spread)
         shifted /= student(shift / weights, variance)
     same, alone = _same_reward(memory), memory.settings.reward_alone
     redrawn = same * moved + (1 - same) * shifted * (alone + (1 - alone) * moved)
     return min(max(1 / redrawn, 1 / MOST_FACTOR), MOST_FACTOR)
+
+
+@compiled(checked=False)
+def _blur(memory: Memory) -> float:
+    """The square of a shift in reward that is too small to matter.
+
+    Each era that turned out no different adds to it, so creeping rewards cease to raise alarms.
+    """
+    now = memory.now[0]
+    return (min(SLIGHT * (1 + now.era - now.changed_eras), 0.2) * now.unit) ** 2
 
 
 @compiled(checked=False)

@@ -12,7 +12,6 @@ from resweep.agents.base import Task
 from resweep.agents.era_transfer.settings import Settings
 from resweep.agents.parts.events import Events, new_events
 from resweep.agents.parts.model import Model, new_model
-from resweep.agents.parts.queue import Queue, new_queue
 from resweep.agents.parts.size import model_bytes
 from resweep.agents.parts.values import Values, new_values
 from resweep.engine.compiler import compiled
@@ -28,6 +27,8 @@ that led back to their own state, and the rest."""
 LOGGED = 1024
 """An era can be dated back by so many steps."""
 DOUBLINGS = 40
+MOST_GAMMA = 0.98
+"""Without stages, a larger discount would let spent optimism linger in loops."""
 
 TALLY = record(count="f8", total="f8")
 PAID = record(last="f8", first="f8", second="f8", amounts="i8")
@@ -64,8 +65,10 @@ PAIR = record(
     planned_return="f8",  # or those of a return from these
     moved="f8",  # how far its latest tries would move the posterior
 )
-STATE = record(met="?", starts="f8", changes="f8", unsent="f8")
-STEP = record(pair="i8", edge="i8", reward="f8", doubling="i8", novel="f8", square="f8")
+STATE = record(met="?", waiting="?", starts="f8", changes="f8", unsent="f8")
+STEP = record(
+    pair="i8", edge="i8", reward="f8", doubling="i8", novel="f8", square="f8", surprise="f8"
+)
 WORLD = record(
     era="i8",  # the first that was spent in it
     used="i8",  # when it was last stored
@@ -94,6 +97,8 @@ NOW = record(
     moved="f8",  # how far the posterior may have moved since then
     return_odds="f8",  # of all stored worlds together
     credit="f8",  # for backups
+    head="i8",  # of the queue,
+    waiting="i8",  # and its length
     noise="f8",  # the variance of rewards about their mean
     usual="f8",  # the median pair's reward
     best="f8",
@@ -112,6 +117,7 @@ NOW = record(
     crowd="f8",  # how many pairs compete for a place in the policy
     life="f8",  # for how many steps what is learned now will serve
     wild="f8",  # the bonus of an untried pair
+    stake="f8",  # the most that a try is taken to gain
     young="i8",  # pairs that charting has still to try again
     charted="?",
 )
@@ -165,8 +171,8 @@ class Memory(NamedTuple):
     annuity: Floats
     """By stage: what 1 at every step is worth. Stage k has k + 1 steps left."""
     staged: int
-    queue: Queue
-    """Of states."""
+    queue: Ints
+    """A ring of the states that wait for a backup."""
     events: Events
 
 
@@ -177,6 +183,7 @@ def new_memory(task: Task, gamma: float, settings: Settings) -> Memory:
         1 + 2 * task.n_actions,
     )
     staged = int(task.horizon <= settings.stages)
+    gamma = gamma if staged else min(gamma, MOST_GAMMA)
     annuity = np.cumsum(gamma ** np.arange(task.horizon)) if staged else np.array([1 / (1 - gamma)])
     width, now = 2 * (len(annuity) + staged), np.zeros(1, NOW)
     now["unit"], now["spread"], now["slab"] = 1e-30, 1e-60, 1e-60  # until a reward gives the scale
@@ -202,7 +209,7 @@ def new_memory(task: Task, gamma: float, settings: Settings) -> Memory:
         rows=np.zeros((2, width)),
         annuity=annuity,
         staged=staged,
-        queue=new_queue(n_states),
+        queue=np.zeros(n_states, np.int64),
         events=new_events(),
     )
 

@@ -1,4 +1,4 @@
-"""Prioritized sweeping of two sets of values: without the bonus, and with it.
+"""Sweeping two sets of values: without the bonus, and with it.
 
     Q  = r + gamma P V
     Q+ = Q + max(e, bonus + compound * e),  where e = gamma P (V+ - V) is the optimism ahead
@@ -10,11 +10,10 @@ In short episodes each number of steps left is a stage with values of its own.
 import numpy as np
 
 from resweep.agents.era_transfer.memory import Memory
-from resweep.agents.parts.queue import pop, push
 from resweep.agents.parts.values import state_of
 from resweep.engine.compiler import compiled
-
-URGENT = 1e300
+from resweep.engine.loop import Step
+from resweep.engine.records import signed
 
 
 @compiled(checked=False)
@@ -24,24 +23,48 @@ def untried_reward(memory: Memory) -> float:
 
 
 @compiled(checked=False)
-def sweep(memory: Memory, state: int) -> int:
-    """Back up this state, and then those in the queue while there is credit."""
-    now, model, backups = memory.now[0], memory.tables.model, 0
+def enqueue(memory: Memory, state: int) -> None:
+    """States wait in turn. An order by priority costs more, and settles the values no sooner."""
+    now = memory.now[0]
+    if not memory.states[state].waiting:
+        memory.states[state].waiting = True
+        memory.queue[(now.head + now.waiting) % len(memory.queue)] = state
+        now.waiting += 1
+
+
+@compiled(checked=False)
+def _dequeue(memory: Memory) -> int:
+    now = memory.now[0]
+    state = signed(memory.queue[now.head])
+    now.head, now.waiting = (now.head + 1) % len(memory.queue), now.waiting - 1
+    memory.states[state].waiting = False
+    return state
+
+
+@compiled(checked=False)
+def sweep(memory: Memory, step: Step) -> int:
+    """Back up the state that was left, and then those in the queue while there is credit.
+
+    The state that was reached goes first if it is waiting, as the agent is about to act there.
+    """
+    now, model, state, backups = memory.now[0], memory.tables.model, step.state, 0
     while True:
         here = memory.states[state]
         here.unsent += _back_up(memory, state)
         backups, now.credit = backups + 1, now.credit - 1 - len(memory.annuity) / 4
         if here.unsent > memory.settings.tolerance:
-            index = model.first_into[state]
+            index, here.unsent = model.first_into[state], 0.0
             while index:
                 edge = model.edges[index]
                 if edge.prob * edge.discount > 0:
-                    push(memory.queue, state_of(memory.values, edge.pair), edge.prob * here.unsent)
+                    enqueue(memory, state_of(memory.values, edge.pair))
                 index = edge.also_into
-            here.unsent = 0.0
-        if memory.queue.size[0] == 0 or now.credit <= 0:
+        if backups == 1 and memory.states[step.next].waiting:
+            state = step.next
+        elif now.waiting and now.credit > 0:
+            state = _dequeue(memory)
+        else:
             return backups * len(memory.values.actions)
-        state = pop(memory.queue)
 
 
 @compiled(checked=False)

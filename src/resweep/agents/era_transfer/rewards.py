@@ -7,7 +7,7 @@ import math
 
 import numpy as np
 
-from resweep.agents.era_transfer.memory import Memory, n_tried, tried_pair
+from resweep.agents.era_transfer.memory import ERA, PAYS, Memory, n_tried, tried_pair
 from resweep.engine.compiler import compiled
 
 SLIGHT = 0.01
@@ -50,7 +50,11 @@ def fit_rewards(memory: Memory) -> None:
         pair = memory.pairs[tried_pair(memory, place)]
         reward, _, chance = shrunk(memory, pair.average, pair.sampling)
         excess = (pair.average - now.usual) ** 2 - pair.sampling
-        best, mean, spread = max(best, reward), mean + reward / n, spread + excess / n
+        best, mean, spread = (
+            max(best, reward - pair.distrusted),
+            mean + reward / n,
+            spread + excess / n,
+        )
         unusual, slab = unusual + chance, slab + chance * excess
         weight = min(pair.repeats, 3.0)  # so that a few much-tried pairs do not speak for all
         squares, repeats = (
@@ -58,12 +62,31 @@ def fit_rewards(memory: Memory) -> None:
             repeats + weight,
         )
     now.noise = squares / max(repeats, 1.0) + max(spread, 0.0) * 0.5**repeats
-    now.best = max(best, now.best) if now.time > EARLY else best
+    now.best = (
+        max(best, now.best) if now.time > EARLY else best
+    )  # a reward that has gone may return
+    if now.best - mean > 3 * (best - mean) and _has_shrunk(memory):
+        now.best = mean + 3 * (best - mean)
     unit = max(now.best - mean, 0.5 * math.sqrt(now.noise))
     now.unit = unit if unit > 1e-9 * abs(now.usual) else abs(now.usual) or now.unit
     now.spike = memory.settings.sparse * max(n - unusual, 0.01 * n) / (n + 2)
     now.slab = max(slab / unusual, memory.settings.spread * now.unit**2)
     now.spread = max(spread, 0.1 * now.unit**2)
+
+
+@compiled(checked=False)
+def _has_shrunk(memory: Memory) -> bool:
+    """Whether the pairs that paid well, as tried in this era, still pay more than the others."""
+    paid = others = -np.inf
+    for place in range(n_tried(memory)):
+        pair = tried_pair(memory, place)
+        own = memory.pairs[pair]
+        if memory.tables.of_pair[pair, ERA].count > 0:
+            if own.kind == PAYS:
+                paid = max(paid, own.average - 2 * math.sqrt(own.sampling))
+            else:
+                others = max(others, own.average - 2 * math.sqrt(own.sampling))
+    return memory.now[0].era > 0 and paid > others > -np.inf
 
 
 @compiled(checked=False)

@@ -24,6 +24,10 @@ def fit_stakes(memory: Memory) -> None:
     )
     _survey_values(memory)
     _survey_kinds(memory)
+    idling = now.usual * memory.annuity[stages - 1]
+    now.stake = settings.cap * max(
+        abs(now.home - idling), abs(now.peak - idling) * (now.era > 0), 1e-9 * now.unit
+    )
     now.reach = _typical_step(memory) ** settings.locality
     now.life = min((now.time + 100) / (1 + now.changed_eras), LONGEST_LIFE + now.time - now.began)
     now.crowd = n_pairs * (now.n_met / 20) ** settings.crowding

@@ -83,7 +83,7 @@ def _missing(memory: Memory, pair: int) -> float:
 def _youth(memory: Memory, pair: int) -> float:
     """While the world is charted, a pair with few tries counts in part as untried."""
     now = memory.now[0]
-    if now.charted or now.n_met == len(memory.states):
+    if now.charted or now.n_met == len(memory.states) or now.time > 2 * memory.settings.youth:
         return 0.0
     tries = min(
         memory.settings.youth * math.sqrt(novelty(memory, 1.0)) / n_tried(memory), MOST_YOUTH

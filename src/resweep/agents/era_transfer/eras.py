@@ -74,7 +74,7 @@ def _end_era(memory: Memory) -> None:
         now.changed + changed / tested,
         now.changed_eras + (changed > 0 or now.era == 0),
     )
-    now.peak = max(now.peak, now.home) if now.era and now.time > EARLY else now.home
+    now.peak = max(now.peak, now.steady) if now.era and now.time > EARLY else now.steady
     now.era, now.began, now.return_odds = now.era + 1, now.time, 0.0
     now.last_world, now.n_worlds, worlds[into].used = into, max(now.n_worlds, into + 1), now.time
 

@@ -7,6 +7,7 @@ import math
 
 import numpy as np
 
+from resweep.agents.era_transfer.counts import noise_of
 from resweep.agents.era_transfer.memory import ERA, PAYS, Memory, n_tried, tried_pair
 from resweep.engine.compiler import compiled
 
@@ -76,17 +77,19 @@ def fit_rewards(memory: Memory) -> None:
 
 @compiled(checked=False)
 def _has_shrunk(memory: Memory) -> bool:
-    """Whether the pairs that paid well, as tried in this era, still pay more than the others."""
+    """Whether the pairs that paid well, as tried in this era, still stand out from the rest."""
     paid = others = -np.inf
     for place in range(n_tried(memory)):
         pair = tried_pair(memory, place)
-        own = memory.pairs[pair]
-        if memory.tables.of_pair[pair, ERA].count > 0:
-            if own.kind == PAYS:
-                paid = max(paid, own.average - 2 * math.sqrt(own.sampling))
+        era = memory.tables.of_pair[pair, ERA]
+        if era.count > 0:
+            surely = era.total / era.count - 2 * math.sqrt(noise_of(memory, pair) / era.count)
+            if memory.pairs[pair].kind == PAYS:
+                paid = max(paid, surely)
             else:
-                others = max(others, own.average - 2 * math.sqrt(own.sampling))
-    return memory.now[0].era > 0 and paid > others > -np.inf
+                others = max(others, surely)
+    now = memory.now[0]
+    return now.era > 0 and paid - now.usual > 1.5 * abs(others - now.usual)
 
 
 @compiled(checked=False)

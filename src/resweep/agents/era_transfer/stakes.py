@@ -56,6 +56,8 @@ def _survey_values(memory: Memory) -> None:
         now.top = max(now.top, worth(memory, state))
         total, episodes = total + starts * worth(memory, state), episodes + starts
     now.home, now.start_value = total / episodes, worth(memory, now.start)
+    weight = min((now.time - now.refreshed) / (now.time / 8 + 5), 1.0)
+    now.steady += weight * (now.home - now.steady)
     now.lost = min(max(now.peak - now.home, 0.0) / now.unit, 1.0) if now.era else 0.0
 
 

@@ -9,12 +9,17 @@ from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 from polars import col
 
 from resweep.analysis.measures.rankings import Ranking
-from resweep.analysis.pictures.panels import PALETTE, NothingToDrawError
+from resweep.analysis.names import distinct
+from resweep.analysis.pictures.look import Look
+from resweep.analysis.pictures.panels import NothingToDrawError
 from resweep.analysis.pictures.scenes import plain_text
+from resweep.analysis.pictures.styles import PALETTE
 from resweep.experiment.measures import RANKINGS
+from resweep.experiment.settings import WHOLE
 
 MOST_ROWS, MOST_COLUMNS = 40, 30
 SIZE = 8
@@ -26,7 +31,7 @@ _SHADES = [to_hex(colour) for colour in colormaps["YlOrBr"](np.linspace(0, 0.62,
 
 
 class _Block(NamedTuple):
-    ranking: Ranking
+    label: str
     whole: pl.DataFrame
     tables: dict[str, pl.DataFrame]
     """By the key that breaks it down."""
@@ -34,7 +39,8 @@ class _Block(NamedTuple):
     @property
     def width(self) -> float:
         columns = [table["value"].n_unique() for table in self.tables.values()]
-        return BARS + COLUMN * (1 + sum(columns)) + GAP * (len(columns) + 3)
+        drawn = BARS + COLUMN * (1 + sum(columns)) + GAP * (len(columns) + 3)
+        return max(drawn, LETTER * len(self.label))
 
 
 def shaded(rows: pl.DataFrame, ranking: Ranking) -> pl.DataFrame:
@@ -46,23 +52,27 @@ def shaded(rows: pl.DataFrame, ranking: Ranking) -> pl.DataFrame:
     return rows.with_columns(shade=step.replace_strict(range(len(_SHADES)), _SHADES))
 
 
-def draw_breakdown(rows: pl.DataFrame, rankings: Sequence[Ranking], title: str) -> Figure:
+def draw_breakdown(rows: pl.DataFrame, rankings: Sequence[Ranking], look: Look) -> Figure:
     """From one part's rows of breakdown.csv."""
-    blocks = [_block(rows, each) for each in rankings if each.name in rows["ranking"]]
-    if not blocks:
+    if rows.is_empty():
         raise NothingToDrawError("no setting in this part has a score for every agent.")
+    part = None if rows["part"][0] == WHOLE else look.names.word(rows["part"][0])
+    title = ": ".join(str(each) for each in (look.figure.title, part) if each is not None)
+    rows = _in_words(rows, look)
+    blocks = [_block(rows, each, look) for each in rankings if each.name in rows["ranking"]]
     every = pl.concat(block.whole["competitor"] for block in blocks).unique(maintain_order=True)
     names = every.head(MOST_ROWS).to_list()
     heads = [value for block in blocks for each in block.tables.values() for value in each["value"]]
     left = GAP + LETTER * max(len(_short(name)) for name in names)
-    above = 0.4 + 0.75 * LETTER * max((len(_short(each)) for each in heads), default=0)
+    above = 0.4 + 0.75 * LETTER * max((len(_short(each)) for each in heads), default=4)
     tall = above + ROW * len(names) + 0.3
+    overhang = 0.7 * LETTER * len(_short(heads[-1])) if heads else 0
     beside = left + sum(block.width for block in blocks) <= WIDEST
-    width = left + (sum if beside else max)(block.width for block in blocks) + 0.5 * bool(heads)
+    width = left + (sum if beside else max)(block.width for block in blocks) + overhang
     figure = Figure((max(width, 5), 0.55 + tall * (1 if beside else len(blocks))))
     x, y = left, figure.get_figheight() - 0.25
     for block in blocks:
-        figure.text(x, y - 0.2, plain_text(block.ranking.label), _in_inches(figure), size=SIZE)
+        figure.text(x, y - 0.2, plain_text(block.label), _in_inches(figure), size=SIZE)
         _draw_block(figure, block, names, x, y - above, is_named=x == left)
         x, y = (x + block.width, y) if beside else (x, y - tall)
     notes = ["bars: 95% intervals of the mean", "bold: the best mean"]
@@ -73,15 +83,32 @@ def draw_breakdown(rows: pl.DataFrame, rankings: Sequence[Ranking], title: str) 
     top = figure.get_figheight() - 0.2
     figure.text(GAP, top, plain_text(title), _in_inches(figure), size=SIZE + 2.5)
     figure.text(GAP, 0.1, "; ".join(notes), _in_inches(figure), size=SIZE - 1, color="#555555")
+    for text in figure.findobj(Text):
+        text.set_fontfamily(look.family)
     return figure
 
 
-def _block(rows: pl.DataFrame, ranking: Ranking) -> _Block:
+def _in_words(rows: pl.DataFrame, look: Look) -> pl.DataFrame:
+    names, keys = look.names, rows["by"].drop_nulls().unique(maintain_order=True)
+    value = col("value")
+    for key in keys:
+        values = rows.filter(by=key)["value"].unique(maintain_order=True)
+        called = distinct({each: names.value(key, each) for each in values})
+        value = pl.when(col("by") == key).then(col("value").replace(called)).otherwise(value)
+    return rows.with_columns(
+        col("competitor").replace(names.competitors(look.cells)),
+        col("by").replace(distinct({key: names.key(key) for key in keys})),
+        value=value,
+    )
+
+
+def _block(rows: pl.DataFrame, ranking: Ranking, look: Look) -> _Block:
     own = shaded(rows.filter(ranking=ranking.name), ranking)
     fits = (col("value").rle_id() < MOST_COLUMNS).over("by")
     tables = own.filter(col("by").is_not_null() & fits).partition_by("by", as_dict=True)
     whole = own.filter(col("by").is_null())
-    return _Block(ranking, whole, {str(key): each for (key,), each in tables.items()})
+    label = look.names.own(ranking.losses.measure, ranking.label)
+    return _Block(label, whole, {str(key): each for (key,), each in tables.items()})
 
 
 def _draw_block(

@@ -127,7 +127,8 @@ def test_the_scale_of_rewards_changes_nothing(run):
 
 
 def test_its_options_are_the_same_in_every_world():
-    cells = api.plan("experiment=benchmark", OURS).cells
+    halves = "benchmark_tuning", "benchmark_held_out"
+    cells = [cell for half in halves for cell in api.plan(f"experiment={half}", OURS).cells]
     assert len({cell.agent.model_dump_json(exclude={"gamma"}) for cell in cells}) == 1
     discounts = {(cell.worlds.task.discount, cell.agent.gamma) for cell in cells}
     assert discounts == {(0.95, 0.95), (1, 0.99)}

@@ -112,5 +112,7 @@ def test_a_route_survives_two_thousand_notices_in_the_same_memory(name, noise):
 def test_an_inherited_search_space_holds_only_values_that_the_agent_takes(name):
     with initialize_config_dir(str(ROOT / "conf"), version_base=None):
         space = compose(f"agent/{name}").agent._search_
-    sweeps = [f"agent.{key}={','.join(map(str, values))}" for key, values in space.items() if values]
+    sweeps = [
+        f"agent.{key}={','.join(map(str, values))}" for key, values in space.items() if values
+    ]
     assert 12 <= len(api.plan(f"agent={name}", "env=dyna_maze", *sweeps).cells) <= 36

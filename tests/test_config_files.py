@@ -40,9 +40,9 @@ def test_users_files_build_on_each_other_and_unused_ones_are_not_mentioned(capsy
 
 
 def test_a_built_in_experiment_runs_the_users_agent_with_the_users_options():
-    write("conf/agent/dyna_q.yaml", "defaults: [auto_transfer, _self_]")
-    write("study.yaml", "defaults: [benchmark, _self_]\ncases: null")
-    cells = configs("study.yaml", "agent=dyna_q", config_dir="conf")
+    write("conf/agent/dyna_q_plus.yaml", "defaults: [auto_transfer, _self_]")
+    write("study.yaml", "defaults: [benchmark_rivals, _self_]")
+    cells = configs("study.yaml", "agent=dyna_q_plus", config_dir="conf")
     assert cells[0]["agent"]["_target_"].endswith("AutoTransfer")
 
 

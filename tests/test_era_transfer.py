@@ -42,7 +42,7 @@ def live(memory, steps):
 def third_era():
     """Two stored worlds of four pairs, and a few tries in a third era. No alarm can go off."""
     memory = agent("era_transfer", without="[alarms]").create(Task(2, 2, 8, True))
-    memory = memory._replace(settings=memory.settings._replace(recall=math.inf))
+    memory = memory._replace(settings=memory.settings._replace(returns=0.0))
     draws = np.random.default_rng(5)
     for era, (tries, chances, means) in enumerate(
         [
@@ -64,49 +64,49 @@ def third_era():
 
 def likelihood_ratio(memory, pair, world):
     """Of a pair's tries in this era, if kept and if redrawn: drawn one by one from Pólya's urn."""
-    tables, now, settings = memory.tables, memory.now[0], memory.settings
+    tables, now = memory.tables, memory.now[0]
     edges = np.flatnonzero((tables.model.edges["pair"] == pair) & (tables.model.edges["count"] > 0))
     old, new = tables.of_edge[edges, world], tables.of_edge[edges, ERA]
 
-    def urn(counts):
-        alpha, chance = likelihood.concentration(memory, counts.sum()), 1.0
+    def urn(balls, unknown=0.0):
+        chance = 1.0
         for outcome in np.repeat(np.arange(len(edges)), new["count"].astype(int)):
-            chance *= (counts[outcome] + alpha / 2 / len(edges)) / (counts.sum() + alpha)
-            counts[outcome] += 1
+            chance *= balls[outcome] / (balls.sum() + unknown)
+            balls[outcome] += 1
         return chance
+
+    def about(counts):
+        half = likelihood.concentration(memory, counts.sum()) / 2
+        return urn(counts + half / len(edges), unknown=half)
 
     both = (old["count"] > 0) & (new["count"] > 0)
     weights = 1 / (1 / old["count"][both] + 1 / new["count"][both])
     shifts = new["total"][both] / new["count"][both] - old["total"][both] / old["count"][both]
-    variance = noise_of(memory, pair) / weights.sum() + (now.unit / 100) ** 2
+    blur = now.unit / 100 * (1 + now.era - now.changed_eras)
+    variance = noise_of(memory, pair) / weights.sum() + blur**2
     same_reward, other_reward = (
         student.pdf(np.average(shifts, weights=weights), 5, scale=math.sqrt(each))
         for each in (variance, variance + 2 * now.spread)
     )
-    same_moves, other_moves = urn(old["count"].copy()), urn(np.zeros(len(edges)))
-    moves_if_shifted = (
-        settings.reward_alone * same_moves + (1 - settings.reward_alone) * other_moves
-    )
-    redrawn = settings.same_reward * other_moves * same_reward
-    redrawn += (1 - settings.same_reward) * moves_if_shifted * other_reward
+    same_moves, other_moves = about(old["count"]), about(np.zeros(len(edges)))
+    if len(edges) > 1:
+        other_moves = 0.6 * other_moves + 0.4 * urn(np.ones(len(edges)))
+    redrawn = 0.65 * other_moves * same_reward
+    redrawn += 0.35 * (0.55 * same_moves + 0.45 * other_moves) * other_reward
     return same_moves * same_reward / redrawn
 
 
 def brute_force(memory):
-    """Every world, share of the era, share of each kind, and set of redrawn pairs, one by one."""
-    now, together, n = memory.now[0], memory.settings.together, len(SHARES)
-    kind_of = np.unique(memory.pairs["kind"], return_inverse=True)[1]
-    era, kept = np.zeros((2, n)), np.zeros((4, 2))
+    """Every world, share and set of redrawn pairs, one by one."""
+    era, kept = np.zeros((2, len(SHARES))), np.zeros((4, 2))
     for world in range(2):
         ratios = np.array([likelihood_ratio(memory, pair, world) for pair in range(4)])
-        trust = memory.tables.of_pair["trust"][:, world]
-        for share, *own in itertools.product(range(n), repeat=kind_of.max() + 2):
-            prior = 1 if world == now.last_world or share == 0 else 0.1
-            prior *= math.prod(together * (each == share) + (1 - together) / n for each in own)
-            keeps = (1 - np.array(SHARES)[own][kind_of]) * trust
+        for place, share in enumerate(SHARES):
+            prior = 1 if world == memory.now[0].last_world or place == 0 else 0.1
+            keeps = (1 - share) * memory.tables.of_pair["trust"][:, world]
             for flags in map(np.array, itertools.product([False, True], repeat=4)):
                 chance = prior * np.where(flags, keeps * ratios, 1 - keeps).prod()
-                era[world, share] += chance
+                era[world, place] += chance
                 kept[flags, world] += chance
     return era / era.sum(), kept / era.sum()
 
@@ -114,13 +114,12 @@ def brute_force(memory):
 def test_the_posterior_is_that_of_brute_force(third_era):
     memory = third_era
     assert memory.now[0].n_worlds == 2 and memory.tables.of_pair["trust"][3, 1] < 0.9
-    assert len(set(memory.pairs["kind"])) > 1
     era, kept = brute_force(memory)
     assert 0.05 < era[0].sum() < 0.95, "the case must leave the world in doubt"
     posterior.infer(memory)
     for pair in range(4):
         posterior.weigh(memory, pair)
-    assert memory.era_posterior[:2] == pytest.approx(era, rel=1e-9)
+    assert memory.posterior[:2] == pytest.approx(era, rel=1e-9)
     assert memory.tables.of_pair["weight"][:, :2] == pytest.approx(kept, rel=1e-9)
 
 

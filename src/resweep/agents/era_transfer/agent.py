@@ -4,13 +4,12 @@ import numpy as np
 from pydantic import Field
 
 from resweep.agents.base import Agent, Era, Task
-from resweep.agents.era_transfer.alarm import NO_ALARM, fit_rates, watch
+from resweep.agents.era_transfer.alarm import NO_ALARM, watch
 from resweep.agents.era_transfer.belief import blend
 from resweep.agents.era_transfer.bonus import price
-from resweep.agents.era_transfer.counts import count, fit_novelty, note_amount
+from resweep.agents.era_transfer.counts import count, note_amount
 from resweep.agents.era_transfer.eras import NEW_WORLD, begin_era, believed_world
 from resweep.agents.era_transfer.memory import (
-    ERA,
     LOGGED,
     SHARES,
     WORLDS,
@@ -19,13 +18,11 @@ from resweep.agents.era_transfer.memory import (
     n_tried,
     new_memory,
     tried_pair,
-    worth,
 )
 from resweep.agents.era_transfer.planning import enqueue, sweep
-from resweep.agents.era_transfer.posterior import infer, take_in
-from resweep.agents.era_transfer.rewards import fit_rewards
+from resweep.agents.era_transfer.posterior import take_in
+from resweep.agents.era_transfer.refresh import is_due, is_stale, refresh
 from resweep.agents.era_transfer.settings import OFF, Part, Settings
-from resweep.agents.era_transfer.stakes import fit_stakes
 from resweep.agents.parts.events import report
 from resweep.agents.parts.model import NO_EDGE, edge_of, head_of, new_edge
 from resweep.agents.parts.size import check_bytes
@@ -76,18 +73,18 @@ def learn(memory: Memory, step: Step, rng: Rng) -> int:
         report(memory.events, step, alarm)
         begin_era(memory, since)
 
-    is_due = _is_due(memory, step.pair)
-    if is_due:
+    is_revised = is_due(memory, step.pair)
+    if is_revised:
         take_in(memory, step.pair)
-    first = head_of(memory.tables.model, step.pair) - 1
-    end = first + is_due
-    if alarm != NO_ALARM or _is_stale(memory, step):
-        _refresh(memory)
+    first = head_of(memory.tables.model, step.pair) - 1  # its place among the tried pairs
+    end = first + is_revised
+    if alarm != NO_ALARM or is_stale(memory, step):
+        refresh(memory)
         first, end = 0, n_tried(memory)
     for place in range(first, end):
         blend(memory, tried_pair(memory, place))
         price(memory, tried_pair(memory, place))
-    return sweep(memory, step) if is_due or now.waiting else 0
+    return sweep(memory, step) if is_revised or now.waiting else 0
 
 
 @compiled(checked=False)
@@ -103,12 +100,8 @@ def _log(memory: Memory, step: Step) -> np.record:
     """Note the step, and make room for whatever is new in it."""
     model, own = memory.tables.model, memory.pairs[step.pair]
     logged = memory.log[memory.now[0].time % LOGGED]
-    logged.pair, logged.edge, logged.reward = (
-        step.pair,
-        edge_of(model, step.pair, step),
-        step.reward,
-    )
-    logged.surprise = 1.0
+    logged.pair, logged.reward, logged.surprise = step.pair, step.reward, 1.0
+    logged.edge = edge_of(model, step.pair, step)
     if logged.edge == NO_EDGE:
         logged.edge = new_edge(model, step.pair, step.next, 0.0 if step.terminated else model.gamma)
         own.due = 0.0
@@ -122,61 +115,6 @@ def _log(memory: Memory, step: Step) -> np.record:
     if not step.terminated:
         _meet(memory, step.next)
     return logged
-
-
-@compiled(checked=False)
-def _is_due(memory: Memory, pair: int) -> bool:
-    """Whether a pair's belief has moved enough to be worked out again."""
-    own = memory.pairs[pair]
-    return (
-        memory.tables.of_pair[pair, ERA].count >= own.due
-        or _apart(own.odds, own.planned_odds) > 0.03
-        or own.planned_return > 2 * memory.now[0].return_odds + 0.002
-    )
-
-
-@compiled(checked=False)
-def _is_stale(memory: Memory, step: Step) -> bool:
-    """Whether every pair's belief must be. That is done about once in as many steps as pairs."""
-    now, n_pairs = memory.now[0], n_tried(memory)
-    waited, is_affordable = now.time - now.refreshed, now.credit > 30 * n_pairs
-    is_windfall = memory.pairs[step.pair].tries == 1 and step.reward > now.usual + 4 * now.unit
-    if now.time == 1 or waited > min(n_pairs + 30, now.time / 8 + 5) or is_windfall:
-        return True
-    moved = now.moved
-    for world in memory.worlds[: now.n_worlds]:
-        moved = max(moved, 2 * _apart(world.odds, world.planned))
-    if moved > memory.settings.moved:
-        return is_affordable or waited > n_pairs / 10
-    is_planned = now.waiting == 0
-    return (
-        is_affordable
-        and is_planned
-        and abs(worth(memory, now.start) - now.start_value) > now.unit / 5
-    )
-
-
-@compiled(checked=False)
-def _apart(odds: float, other: float) -> float:
-    """The difference between the chances that two odds stand for."""
-    return abs(odds - other) / ((1 + odds) * (1 + other))
-
-
-@compiled(checked=False)
-def _refresh(memory: Memory) -> None:
-    """Fit all that the pairs share, and queue every state."""
-    now = memory.now[0]
-    infer(memory)
-    fit_novelty(memory)
-    fit_rewards(memory)
-    fit_rates(memory)
-    fit_stakes(memory)
-    now.refreshed, now.credit = (
-        now.time,
-        now.credit - min(2 * n_tried(memory), max(now.credit, 0.0)),
-    )
-    for state in memory.met[: now.n_met]:
-        enqueue(memory, state)
 
 
 class EraTransfer(Agent):
@@ -225,21 +163,18 @@ class EraTransfer(Agent):
         return Settings(**values)
 
     def check(self, task: Task) -> None:
-        check_bytes(
-            memory_bytes(task, self.settings),
-            "era_transfer's tables",
-            "Use a smaller world, or another agent.",
-        )
+        size = memory_bytes(task, self.settings)
+        check_bytes(size, "era_transfer's tables", "Use a smaller world, or another agent.")
 
     def create(self, task: Task) -> Memory:
         return new_memory(task, self.gamma, self.settings)
 
     def era(self, memory: Memory) -> Era:
         now, world = memory.now[0], believed_world(memory)
-        chances = memory.era_posterior[: now.n_worlds].sum(axis=1)
+        chances = memory.posterior[: now.n_worlds].sum(axis=1)
         return Era(
             number=int(now.era),
             world=int(now.era if world == NEW_WORLD else memory.worlds[world].era),
             origins=dict(zip(memory.worlds["era"].tolist(), chances.tolist(), strict=False)),
-            redrawn=float(memory.era_posterior[: now.n_worlds].sum(axis=0) @ SHARES),
+            redrawn=float(memory.posterior[: now.n_worlds].sum(axis=0) @ SHARES),
         )

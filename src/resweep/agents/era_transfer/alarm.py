@@ -10,11 +10,17 @@ import numpy as np
 from resweep.agents.era_transfer.counts import fade_recent, tally
 from resweep.agents.era_transfer.likelihood import if_redrawn, predict
 from resweep.agents.era_transfer.memory import ERA, RECENT, Memory, n_tried
-from resweep.agents.parts.values import state_of
 from resweep.engine.compiler import compiled
 
 NO_ALARM, ONE_PAIR, MANY_PAIRS, RETURN = range(-1, 3)
 NEGLIGIBLE = 1e-3
+ONE_PAIR_SHARE = 0.025
+"""The odds that one pair needs, as a share of `alarm` for each pair that is known."""
+EASED = 8.0
+"""How many times lower the limits are once the world has been seen to change."""
+RETURN_ODDS = 25.0
+POOLED = 0.12
+"""The share of pairs that a change at many is taken to touch."""
 LEAK = 0.97
 """The model is only roughly right, so evidence that is never borne out must fade."""
 
@@ -22,13 +28,9 @@ LEAK = 0.97
 @compiled(checked=False)
 def hazard(memory: Memory, pair: int) -> float:
     """The prior chance that a pair has changed since its last try."""
-    now, settings, own = memory.now[0], memory.settings, memory.pairs[pair]
-    restless = settings.restless_pair * min(own.changes, 2.0)
-    restless += settings.restless_state * min(
-        memory.states[state_of(memory.values, pair)].changes, 2.0
-    )
-    rate = settings.hazard * (1 + now.changed) * (1 + restless) / (now.time + 100)
-    return min((now.time - own.last) * rate, 1.0)
+    now = memory.now[0]
+    rate = memory.settings.hazard * (1 + now.changed) / (now.time + 100)
+    return min((now.time - memory.pairs[pair].last) * rate, 1.0)
 
 
 @compiled(checked=False)
@@ -39,7 +41,7 @@ def fit_rates(memory: Memory) -> None:
     for number in range(now.n_worlds):
         world, away = (
             memory.worlds[number],
-            1 - 0.9 * memory.era_posterior[number, 0],
+            1 - 0.9 * memory.posterior[number, 0],
         )
         world.rate, world.planned = rate * memory.settings.returns * away / now.n_worlds, world.odds
 
@@ -54,15 +56,15 @@ def watch(memory: Memory, step: np.record) -> tuple[int, float]:
             believed += tables[table].weight * predict(memory, step, table, table != ERA, redrawn)
     just_now = redrawn.outcome * redrawn.reward / believed
     earlier = LEAK * predict(memory, step, RECENT, False, redrawn) / believed
-    limit, alarm, since = settings.alarm / (settings.eased if now.era else 1.0), NO_ALARM, 0.0
+    limit, alarm, since = settings.alarm / (EASED if now.era else 1.0), NO_ALARM, 0.0
 
     _update_pair(memory, step, just_now, earlier)
-    if memory.pairs[step.pair].odds > limit * settings.one_pair * n_tried(memory):
+    if memory.pairs[step.pair].odds > limit * ONE_PAIR_SHARE * n_tried(memory):
         alarm, since = ONE_PAIR, memory.pairs[step.pair].since
 
     many = memory.worlds[RECENT]
     step.surprise = 0.75 * earlier + 0.15 * just_now
-    _update_world(many, now.time, step.surprise, settings.pooled)
+    _update_world(many, now.time, step.surprise, POOLED)
     if many.odds > limit:
         alarm, since = MANY_PAIRS, many.since
 
@@ -73,7 +75,7 @@ def watch(memory: Memory, step: np.record) -> tuple[int, float]:
             ratio = predict(memory, step, number, False, redrawn) / believed
             _update_world(world, now.time, ratio, 0.98 * tables[number].trust)
         now.return_odds += world.odds
-        if world.odds > settings.recall:
+        if world.odds > RETURN_ODDS:
             alarm, since = RETURN, world.since
     return alarm, since
 

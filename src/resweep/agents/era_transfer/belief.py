@@ -33,10 +33,10 @@ def _weigh_sources(memory: Memory, pair: int) -> bool:
     tables[RECENT].weight = own.planned_odds = own.odds
     own.planned_return, total = now.return_odds, 0.0
     for source in range(TABLES + now.n_worlds):
-        table = tables[source % TABLES]
-        weights[source] = (
-            table.weight if source < TABLES else memory.worlds[source - TABLES].odds * table.trust
-        )
+        if source < TABLES:
+            weights[source] = tables[source].weight
+        else:
+            weights[source] = memory.worlds[source - TABLES].odds * tables[source - TABLES].trust
         total += weights[source]
     own.blank = own.thin = mass = 0.0
     for source in range(TABLES + now.n_worlds):
@@ -62,9 +62,8 @@ def _blend_reward(memory: Memory, pair: int) -> None:
     own.average = mean = square = 0.0
     for source in range(TABLES + now.n_worlds):
         if weights[source] > 0:
-            average = (
-                tables[source % TABLES].total + (source < ERA) * tables[ERA].total
-            ) * per_try[source]
+            total = tables[source % TABLES].total + (source < ERA) * tables[ERA].total
+            average = total * per_try[source]
             reward, variance, _ = shrunk(memory, average, noise * per_try[source])
             own.average += weights[source] * average
             mean += weights[source] * (reward - now.usual)
@@ -82,12 +81,8 @@ def _blend_reward(memory: Memory, pair: int) -> None:
 
 @compiled(checked=False)
 def _blend_outcomes(memory: Memory, pair: int) -> None:
-    own, model, weights, per_try = (
-        memory.pairs[pair],
-        memory.tables.model,
-        memory.blended[0],
-        memory.blended[1],
-    )
+    own, model = memory.pairs[pair], memory.tables.model
+    weights, per_try = memory.blended[0], memory.blended[1]
     own.stays = within = overall = 0.0  # the chances that two draws agree, in a table and in all
     index = model.head[pair]
     while index:
@@ -96,9 +91,8 @@ def _blend_outcomes(memory: Memory, pair: int) -> None:
             if weights[source] > 0:
                 table, with_era = tables[source % TABLES], source < ERA
                 chance = (table.count + with_era * tables[ERA].count) * per_try[source]
-                paid += (
-                    weights[source] * (table.total + with_era * tables[ERA].total) * per_try[source]
-                )
+                pay = (table.total + with_era * tables[ERA].total) * per_try[source]
+                paid += weights[source] * pay
                 prob, within = prob + weights[source] * chance, within + weights[source] * chance**2
         edge.prob, edge.reward = prob, paid / prob if prob > 0 else 0.0
         own.stays += prob * (edge.discount > 0 and edge.next == state_of(memory.values, pair))

@@ -4,17 +4,18 @@ from resweep.agents.era_transfer.belief import blend
 from resweep.agents.era_transfer.counts import count
 from resweep.agents.era_transfer.memory import (
     ERA,
+    IDLE,
     LOGGED,
     PAYS,
     SHARES,
     WORLDS,
     Memory,
     n_tried,
+    pays_well,
     tried_pair,
 )
 from resweep.agents.era_transfer.posterior import REFUTES, infer, take_in
 from resweep.agents.era_transfer.rewards import EARLY
-from resweep.agents.parts.values import state_of
 from resweep.engine.compiler import compiled
 
 NEW_WORLD = -1
@@ -43,8 +44,8 @@ def believed_world(memory: Memory) -> int:
     for world in range(memory.now[0].n_worlds):
         chance = 0.0
         for share in range(len(SHARES)):
-            chance += memory.era_posterior[world, share]
-            altered += memory.era_posterior[world, share] * (SHARES[share] > 0.1)
+            chance += memory.posterior[world, share]
+            altered += memory.posterior[world, share] * (SHARES[share] > 0.1)
         if chance > most:
             likeliest, most = world, chance
     return NEW_WORLD if altered > 0.5 or memory.worlds[likeliest].refuted else likeliest
@@ -65,15 +66,10 @@ def _end_era(memory: Memory) -> None:
         pair = tried_pair(memory, place)
         tables = memory.tables.of_pair[pair]
         tested += tables[ERA].count > 0 and tables[now.last_world].count > 0
-        if tables[now.last_world].factor < REFUTES:
-            changed += 1
-            memory.pairs[pair].changes += 1
-            memory.states[state_of(memory.values, pair)].changes += 1
+        changed += tables[now.last_world].factor < REFUTES
         _store(memory, pair, into)
-    now.changed, now.changed_eras = (
-        now.changed + changed / tested,
-        now.changed_eras + (changed > 0 or now.era == 0),
-    )
+    now.changed += changed / tested
+    now.changed_eras += changed > 0 or now.era == 0
     now.peak = max(now.peak, now.steady) if now.era and now.time > EARLY else now.steady
     now.era, now.began, now.return_odds = now.era + 1, now.time, 0.0
     now.last_world, now.n_worlds, worlds[into].used = into, max(now.n_worlds, into + 1), now.time
@@ -82,12 +78,7 @@ def _end_era(memory: Memory) -> None:
 @compiled(checked=False)
 def _store(memory: Memory, pair: int, into: int) -> None:
     """Keep what is believed of a pair as its table in that world, and clear this era's."""
-    now, own, tables, model = (
-        memory.now[0],
-        memory.pairs[pair],
-        memory.tables.of_pair[pair],
-        memory.tables.model,
-    )
+    own, tables, model = memory.pairs[pair], memory.tables.of_pair[pair], memory.tables.model
     own.odds = 0.0
     blend(memory, pair)
     tries = 1 / own.thin if own.thin > 0 else 0.0
@@ -105,5 +96,5 @@ def _store(memory: Memory, pair: int, into: int) -> None:
         )
         tallies[ERA].count = tallies[ERA].total = 0.0
         index = edge.sibling
-    pays = own.reward + own.distrusted > now.usual + now.unit / 4
-    own.kind = PAYS if pays else 1 + 2 * (pair % len(memory.actions)) + (own.stays > 0.7)
+    action = pair % len(memory.actions)
+    own.kind = PAYS if pays_well(memory, pair) else 1 + 2 * action + (own.stays > IDLE)

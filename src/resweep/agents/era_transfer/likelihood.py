@@ -16,6 +16,11 @@ from resweep.agents.era_transfer.memory import ERA, Memory
 from resweep.agents.era_transfer.rewards import SLIGHT, student
 from resweep.engine.compiler import compiled
 
+ROOM = 3.3
+"""How many times as much room is left for a new outcome as has been needed so far."""
+SAME_REWARD, REWARD_ALONE, SAME_OUTCOMES = 0.65, 0.55, 0.4
+"""The prior chances that a redrawn pair's outcomes pay as before; if not, that they are as likely
+as before; and if they are not as likely, that they are still those that it has had."""
 MOST_FACTOR = 1e12
 
 
@@ -32,28 +37,30 @@ class Redrawn(NamedTuple):
 @compiled(checked=False)
 def concentration(memory: Memory, tries: float) -> float:
     """Alpha, for a table of so many tries."""
-    rate = min(novelty(memory, tries) * memory.settings.novelty, 0.9)
+    rate = min(novelty(memory, tries) * ROOM, 0.9)
     odds = rate / (1 - rate)
     return max(tries, 1.0) * odds if tries >= 0.5 else max(odds, 0.1)
 
 
 @compiled(checked=False)
-def base_chance(memory: Memory, pair: int) -> float:
-    """The outcomes that a pair has had share half the chance: all of it, where none leads on."""
+def _outcomes(memory: Memory, pair: int) -> int:
+    """How many a pair has ever had."""
     model, outcomes = memory.tables.model, 0
     index = model.head[pair]
     while index:
         outcomes, index = outcomes + 1, model.edges[index].sibling
-    return (0.5 if _leads_on(memory) else 1.0) / outcomes
+    return outcomes
+
+
+@compiled(checked=False)
+def base_chance(memory: Memory, pair: int) -> float:
+    """The outcomes that a pair has had share half the chance: all of it, where none leads on."""
+    return (0.5 if _leads_on(memory) else 1.0) / _outcomes(memory, pair)
 
 
 @compiled(checked=False)
 def if_redrawn(memory: Memory, step: np.record) -> Redrawn:
-    now, same, edge = (
-        memory.now[0],
-        _same_reward(memory),
-        memory.tables.model.edges[step.edge],
-    )
+    now, same, edge = memory.now[0], _same_reward(memory), memory.tables.model.edges[step.edge]
     noise = noise_of(memory, step.pair) + _blur(memory)
     if memory.tables.paid[step.edge].amounts == 2:
         return Redrawn(base_chance(memory, step.pair), 0.5, noise)
@@ -89,38 +96,52 @@ def predict(memory: Memory, step: np.record, table: int, with_era: bool, redrawn
 @compiled(checked=False)
 def bayes_factor(memory: Memory, pair: int, world: int) -> float:
     """How much likelier this era's tries are if the pair is as in that world, than if redrawn."""
-    tables, now = memory.tables, memory.now[0]
-    old, new = tables.of_pair[pair, world].count, tables.of_pair[pair, ERA].count
-    if old == 0 or new == 0:
+    tables = memory.tables.of_pair[pair]
+    if tables[world].count == 0 or tables[ERA].count == 0:
         return 1.0
-    base, alpha, blank = (
-        base_chance(memory, pair),
-        concentration(memory, old),
-        concentration(memory, 0.0),
-    )
-    log, shift, weights = _log_rising(blank, new) - _log_rising(old + alpha, new), 0.0, 0.0
+    moved, shifted = _if_moved(memory, pair, world), _if_shifted(memory, pair, world)
+    same = _same_reward(memory)
+    redrawn = same * moved + (1 - same) * shifted * (REWARD_ALONE + (1 - REWARD_ALONE) * moved)
+    return min(max(1 / redrawn, 1 / MOST_FACTOR), MOST_FACTOR)
+
+
+@compiled(checked=False)
+def _if_moved(memory: Memory, pair: int, world: int) -> float:
+    """The likelihood of this era's outcomes if their chances were drawn again, over that if not.
+
+    Each is a Dirichlet's: about that world's counts, about none, or flat over the known outcomes.
+    """
+    tables, outcomes, base = memory.tables, _outcomes(memory, pair), base_chance(memory, pair)
+    old, new = tables.of_pair[pair, world].count, tables.of_pair[pair, ERA].count
+    alpha, blank = concentration(memory, old), concentration(memory, 0.0)
+    kept, fresh = -_log_rising(old + alpha, new), -_log_rising(blank, new)
+    flat, index = -_log_rising(1.0 * outcomes, new), tables.model.head[pair]
+    while index:
+        seen = tables.of_edge[index, ERA].count
+        if seen > 0:
+            kept += _log_rising(tables.of_edge[index, world].count + alpha * base, seen)
+            fresh, flat = fresh + _log_rising(blank * base, seen), flat + _log_rising(1.0, seen)
+        index = tables.model.edges[index].sibling
+    same = SAME_OUTCOMES * (outcomes > 1)
+    return (1 - same) * math.exp(min(fresh - kept, 60.0)) + same * math.exp(min(flat - kept, 60.0))
+
+
+@compiled(checked=False)
+def _if_shifted(memory: Memory, pair: int, world: int) -> float:
+    """The like for its rewards: a t test of the mean shift, over the outcomes that both have."""
+    tables, shift, weights = memory.tables, 0.0, 0.0
     index = tables.model.head[pair]
     while index:
         then, era = tables.of_edge[index, world], tables.of_edge[index, ERA]
-        if era.count > 0:
-            log += _log_rising(then.count + alpha * base, era.count)
-            log -= _log_rising(blank * base, era.count)
         if era.count > 0 and then.count > 0:
             weight = then.count * era.count / (then.count + era.count)
             shift += weight * (era.total / era.count - then.total / then.count)
             weights += weight
         index = tables.model.edges[index].sibling
-    moved, shifted = (
-        math.exp(min(-log, 60.0)),
-        1.0,
-    )  # each is the likelihood over that with no change
-    if weights > 0:  # a t test of the mean shift in its outcomes' rewards
-        variance = noise_of(memory, pair) / weights + _blur(memory)
-        shifted = student(shift / weights, variance + 2 * now.spread)
-        shifted /= student(shift / weights, variance)
-    same, alone = _same_reward(memory), memory.settings.reward_alone
-    redrawn = same * moved + (1 - same) * shifted * (alone + (1 - alone) * moved)
-    return min(max(1 / redrawn, 1 / MOST_FACTOR), MOST_FACTOR)
+    if weights == 0:
+        return 1.0
+    variance, shift = noise_of(memory, pair) / weights + _blur(memory), shift / weights
+    return student(shift, variance + 2 * memory.now[0].spread) / student(shift, variance)
 
 
 @compiled(checked=False)
@@ -141,7 +162,7 @@ def _leads_on(memory: Memory) -> bool:
 
 @compiled(checked=False)
 def _same_reward(memory: Memory) -> float:
-    return memory.settings.same_reward * _leads_on(memory)
+    return SAME_REWARD * _leads_on(memory)
 
 
 @compiled(checked=False)

@@ -23,7 +23,9 @@ SHARES = (0.002, 0.03, 0.25, 0.6, 0.98)
 """The shares of a stored world's pairs that an era may have redrawn."""
 PAYS = 0
 """A kind of pair: those that paid well in the last era. Each action has two kinds more: its pairs
-that led back to their own state, and the rest."""
+that did nothing, and the rest."""
+IDLE = 0.7
+"""A pair does nothing if it leads back to its own state with a greater chance than this."""
 LOGGED = 1024
 """An era can be dated back by so many steps."""
 DOUBLINGS = 40
@@ -48,7 +50,6 @@ PAIR = record(
     tries="i8",
     last="i8",  # when it was last tried
     kind="i8",
-    changes="f8",  # in how many eras it was found changed
     average="f8",  # its mean reward, with no prior,
     sampling="f8",  # and the variance that noise gives that
     variance="f8",  # the posterior variance of its mean reward
@@ -65,9 +66,20 @@ PAIR = record(
     planned_return="f8",  # or those of a return from these
     moved="f8",  # how far its latest tries would move the posterior
 )
-STATE = record(met="?", waiting="?", starts="f8", changes="f8", unsent="f8")
+STATE = record(
+    met="?",
+    waiting="?",  # in the queue
+    starts="f8",  # how many episodes began there
+    unsent="f8",  # how far its values have moved since its predecessors were queued
+)
 STEP = record(
-    pair="i8", edge="i8", reward="f8", doubling="i8", novel="f8", square="f8", surprise="f8"
+    pair="i8",
+    edge="i8",
+    reward="f8",
+    surprise="f8",  # how much likelier a change would have made it
+    doubling="i8",  # the rest is what it added to the measures of chance
+    novel="f8",
+    square="f8",
 )
 WORLD = record(
     era="i8",  # the first that was spent in it
@@ -117,7 +129,7 @@ NOW = record(
     errors="f8",  # how many standard errors the bonus has
     crowd="f8",  # how many pairs compete for a place in the policy
     life="f8",  # for how many steps what is learned now will serve
-    wild="f8",  # the bonus of an untried pair
+    untried="f8",  # the bonus of an untried pair
     stake="f8",  # the most that a try is taken to gain
     young="i8",  # pairs that charting has still to try again
     charted="?",
@@ -155,10 +167,8 @@ class Memory(NamedTuple):
     """The stored ones. The entry at RECENT stands for a change at many pairs."""
     kinds: Records
     actions: Records
-    era_posterior: Floats
+    posterior: Floats
     """By stored world and share."""
-    kind_posterior: Floats
-    """By kind of pair, stored world and that kind's share."""
     blended: Floats
     """Room for the weights of one pair's tables."""
     values: Values
@@ -178,11 +188,7 @@ class Memory(NamedTuple):
 
 
 def new_memory(task: Task, gamma: float, settings: Settings) -> Memory:
-    n_states, n_pairs, n_kinds = (
-        task.n_states,
-        task.n_states * task.n_actions,
-        1 + 2 * task.n_actions,
-    )
+    n_states, n_pairs = task.n_states, task.n_states * task.n_actions
     staged = int(task.horizon <= settings.stages)
     gamma = gamma if staged else min(gamma, MOST_GAMMA)
     annuity = np.cumsum(gamma ** np.arange(task.horizon)) if staged else np.array([1 / (1 - gamma)])
@@ -199,10 +205,9 @@ def new_memory(task: Task, gamma: float, settings: Settings) -> Memory:
         log=np.zeros(LOGGED, STEP),
         doublings=np.zeros(DOUBLINGS, DOUBLING),
         worlds=np.zeros(TABLES, WORLD),
-        kinds=np.zeros(n_kinds, KIND),
+        kinds=np.zeros(1 + 2 * task.n_actions, KIND),
         actions=np.zeros(task.n_actions, ACTION),
-        era_posterior=np.zeros((WORLDS, len(SHARES))),
-        kind_posterior=np.zeros((n_kinds, WORLDS, len(SHARES))),
+        posterior=np.zeros((WORLDS, len(SHARES))),
         blended=np.zeros((2, TABLES + WORLDS)),
         values=new_values(n_states, task.n_actions),
         acting=np.zeros((n_pairs, len(annuity))),
@@ -216,10 +221,8 @@ def new_memory(task: Task, gamma: float, settings: Settings) -> Memory:
 
 
 def memory_bytes(task: Task, settings: Settings) -> int:
-    n_pairs, stages = (
-        task.n_states * task.n_actions,
-        task.horizon if task.horizon <= settings.stages else 1,
-    )
+    n_pairs = task.n_states * task.n_actions
+    stages = task.horizon if task.horizon <= settings.stages else 1
     of_pair = TABLES * TABLE.itemsize + PAIR.itemsize + 8 * stages
     of_edges = (n_pairs + task.n_outcomes) * (TABLES * TALLY.itemsize + PAID.itemsize)
     return model_bytes(task) + n_pairs * of_pair + of_edges + 16 * stages * task.n_states
@@ -246,3 +249,9 @@ def tried_pair(memory: Memory, place: int) -> int:
 def worth(memory: Memory, state: int) -> float:
     """A state's value with no bonus, and a whole episode ahead."""
     return memory.ahead[state, len(memory.annuity) - 1 + memory.staged]
+
+
+@compiled(checked=False)
+def pays_well(memory: Memory, pair: int) -> bool:
+    own, now = memory.pairs[pair], memory.now[0]
+    return own.reward + own.distrusted > now.usual + now.unit / 4

@@ -15,6 +15,9 @@ from resweep.engine.compiler import compiled
 from resweep.engine.loop import Step
 from resweep.engine.records import signed
 
+TOLERANCE = 0.003
+"""The smallest change in a value that is passed on, in units."""
+
 
 @compiled(checked=False)
 def untried_reward(memory: Memory) -> float:
@@ -52,7 +55,7 @@ def sweep(memory: Memory, step: Step) -> int:
         here = memory.states[state]
         here.unsent += _back_up(memory, state)
         backups, now.credit = backups + 1, now.credit - 1 - len(memory.annuity) / 4
-        if here.unsent > memory.settings.tolerance:
+        if here.unsent > TOLERANCE:
             index, here.unsent = model.first_into[state], 0.0
             while index:
                 edge = model.edges[index]
@@ -98,7 +101,7 @@ def _expect(memory: Memory, pair: int) -> float:
             expected[k] = expected[len(expected) // 2 + k] = (
                 untried_reward(memory) * memory.annuity[k]
             )
-        return memory.now[0].wild
+        return memory.now[0].untried
     reward = own.reward
     for k in range(width):
         expected[k] = reward

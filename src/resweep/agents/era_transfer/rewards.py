@@ -13,6 +13,8 @@ from resweep.engine.compiler import compiled
 
 SLIGHT = 0.01
 """In units: rewards that differ by less are as good as equal."""
+LEAST_SLAB = 0.3
+"""The least variance of the unusual rewards, in units squared."""
 EARLY = 1000
 """Before this step, estimates are too rough to keep as records."""
 
@@ -51,27 +53,21 @@ def fit_rewards(memory: Memory) -> None:
         pair = memory.pairs[tried_pair(memory, place)]
         reward, _, chance = shrunk(memory, pair.average, pair.sampling)
         excess = (pair.average - now.usual) ** 2 - pair.sampling
-        best, mean, spread = (
-            max(best, reward - pair.distrusted),
-            mean + reward / n,
-            spread + excess / n,
-        )
+        best = max(best, reward - pair.distrusted)
+        mean, spread = mean + reward / n, spread + excess / n
         unusual, slab = unusual + chance, slab + chance * excess
         weight = min(pair.repeats, 3.0)  # so that a few much-tried pairs do not speak for all
-        squares, repeats = (
-            squares + weight * pair.squares / max(pair.repeats, 1.0),
-            repeats + weight,
-        )
+        squares += weight * pair.squares / max(pair.repeats, 1.0)
+        repeats += weight
     now.noise = squares / max(repeats, 1.0) + max(spread, 0.0) * 0.5**repeats
-    now.best = (
-        max(best, now.best) if now.time > EARLY else best
-    )  # a reward that has gone may return
+    # A reward that has gone may return, so it still sets the scale. One that has shrunk does not.
+    now.best = max(best, now.best) if now.time > EARLY else best
     if now.best - mean > 3 * (best - mean) and _has_shrunk(memory):
         now.best = mean + 3 * (best - mean)
     unit = max(now.best - mean, 0.5 * math.sqrt(now.noise))
     now.unit = unit if unit > 1e-9 * abs(now.usual) else abs(now.usual) or now.unit
     now.spike = memory.settings.sparse * max(n - unusual, 0.01 * n) / (n + 2)
-    now.slab = max(slab / unusual, memory.settings.spread * now.unit**2)
+    now.slab = max(slab / unusual, LEAST_SLAB * now.unit**2)
     now.spread = max(spread, 0.1 * now.unit**2)
 
 

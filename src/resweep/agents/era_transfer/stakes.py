@@ -10,41 +10,36 @@ from resweep.agents.parts.values import state_of
 from resweep.engine.compiler import compiled
 from resweep.engine.records import signed
 
+MOST_GAIN = 10.0
+"""A try may gain so many times what the start is worth, which is little if the goal is far."""
 LONGEST_LIFE = 17_000
 """An era is not expected to outlast its age by more steps than this."""
 
 
 @compiled(checked=False)
 def fit_stakes(memory: Memory) -> None:
-    now, settings, n_pairs, stages = (
-        memory.now[0],
-        memory.settings,
-        n_tried(memory),
-        len(memory.annuity),
-    )
+    now, settings = memory.now[0], memory.settings
+    n_pairs, stages = n_tried(memory), len(memory.annuity)
     _survey_values(memory)
     _survey_kinds(memory)
     idling = now.usual * memory.annuity[stages - 1]
-    now.stake = settings.cap * max(
-        abs(now.home - idling), abs(now.peak - idling) * (now.era > 0), 1e-9 * now.unit
-    )
+    earned = max(abs(now.home - idling), abs(now.peak - idling) * (now.era > 0))
+    now.stake = MOST_GAIN * max(earned, 1e-9 * now.unit)
     now.reach = _typical_step(memory) ** settings.locality
     now.life = min((now.time + 100) / (1 + now.changed_eras), LONGEST_LIFE + now.time - now.began)
-    now.crowd = n_pairs * (now.n_met / 20) ** settings.crowding
-    now.errors = settings.bonus * math.log(3 + now.life / n_pairs) / 4
-    now.errors *= (
-        1 + settings.short * memory.staged / stages
-    )  # a short episode has few bonuses to add up
+    now.crowd = n_pairs * (now.n_met / 20) ** 0.75
+    shortness = 1 + 1.7 * memory.staged / stages  # a short episode has few bonuses to add up
+    now.errors = settings.bonus * shortness * math.log(3 + now.life / n_pairs) / 4
 
     # Until every pair that can be reached has been tried, a far greater reward may lie hidden.
     has_tried_all = n_pairs == now.n_met * len(memory.values.actions) and now.young == 0
     now.charted, now.young = now.charted or now.era > 0 or (has_tried_all and now.time > 30), 0
     if now.charted:
-        now.wild = now.top + 0.6 * now.unit - untried_reward(memory) * memory.annuity[stages - 1]
+        now.untried = now.top + 0.6 * now.unit - untried_reward(memory) * memory.annuity[stages - 1]
     elif memory.staged:
-        now.wild = 20 * now.unit * stages
+        now.untried = 20 * now.unit * stages
     else:
-        now.wild = 100 * now.unit + 20 * abs(now.usual) * memory.annuity[0]
+        now.untried = 100 * now.unit + 20 * abs(now.usual) * memory.annuity[0]
 
 
 @compiled(checked=False)
@@ -73,10 +68,8 @@ def _survey_kinds(memory: Memory) -> None:
         pair = tried_pair(memory, place)
         era, last = memory.tables.of_pair[pair, ERA], memory.tables.of_pair[pair, now.last_world]
         if last.factor < 1 and era.count > 0:
-            kind, action = (
-                memory.kinds[memory.pairs[pair].kind],
-                memory.actions[pair % len(memory.actions)],
-            )
+            kind = memory.kinds[memory.pairs[pair].kind]
+            action = memory.actions[pair % len(memory.actions)]
             reward = era.total / era.count
             kind.redrawn, kind.total = kind.redrawn + era.weight, kind.total + era.weight * reward
             before, after = last.total / last.count - now.usual, reward - now.usual
@@ -98,11 +91,8 @@ def _typical_step(memory: Memory) -> float:
             edge = model.edges[index]
             if edge.discount > 0 and edge.next != state:
                 steps += edge.prob * (now.top - worth(memory, edge.next) - depth) ** 2
-                moves, total, square = (
-                    moves + edge.prob,
-                    total + edge.prob * depth,
-                    square + edge.prob * depth**2,
-                )
+                moves += edge.prob
+                total, square = total + edge.prob * depth, square + edge.prob * depth**2
             index = signed(edge.sibling)
     spread = square - total**2 / (moves + 1e-300)
     return min(steps / (2 * spread), 1.0) if spread > 1e-12 * now.unit**2 else 1.0

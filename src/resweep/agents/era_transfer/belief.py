@@ -74,8 +74,9 @@ def _blend_reward(memory: Memory, pair: int) -> None:
     kind, reward = memory.kinds[own.kind], now.usual + mean
     if_redrawn = (kind.total + 0.02 * now.usual) / (kind.redrawn + 0.02)
     caution = memory.settings.caution * min(kind.redrawn, 1.0) * (own.kind == PAYS)
-    distrust = max(own.blank, min(own.blank * (1 + caution), MOST_DISTRUST))
-    own.distrusted = distrust * max(reward - if_redrawn, 0.0)
+    drop = max(reward - if_redrawn, 0.0)
+    cautious = min(own.blank * caution * drop, drop, MOST_DISTRUST * max(mean, 0.0))
+    own.distrusted = max(own.blank * drop, cautious)
     own.reward = reward - own.distrusted
 
 

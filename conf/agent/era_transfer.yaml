@@ -10,6 +10,6 @@ budget: 100
 stages: 64
 without: []
 _search_:
-  bonus: [0.5, 0.75, 1.5, 3]
-  curiosity: [0.1, 1]
-  patrol: [0.003, 0.1]
+  bonus: [0.75, 2]
+  curiosity: [0.11, 1.5]
+  patrol: [0.001, 0.003, 0.05, 0.5]

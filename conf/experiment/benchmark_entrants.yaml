@@ -4,7 +4,7 @@
 hydra:
   sweeper:
     params:
-      agent: psrl,discounted_psrl,ucbvi,discounted_ucbvi,ucrl2,sliding_window_ucrl2,q_ucb,restart_q_ucb,detect_restart,detect_restart_fading,rl_cd,sarsa_lambda,optimistic_q,mb_1_r,dyna_q_plus,surprise,auto_transfer
+      agent: era_transfer,psrl,discounted_psrl,ucbvi,discounted_ucbvi,ucrl2,sliding_window_ucrl2,q_ucb,restart_q_ucb,detect_restart,detect_restart_fading,rl_cd,sarsa_lambda,optimistic_q,mb_1_r,dyna_q_plus,surprise,auto_transfer
 
 agent_settings:
   psrl: {gamma: 0.9, stages: 0, budget: 30, transition_prior: 0.003, prior_mean: 0.5}

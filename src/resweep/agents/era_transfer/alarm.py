@@ -19,6 +19,8 @@ ONE_PAIR_SHARE = 0.025
 EASED = 8.0
 """How many times lower the limits are once the world has been seen to change."""
 RETURN_ODDS = 25.0
+SHAKES = 6.0
+"""A pair with such odds casts doubt on the other actions of its state."""
 POOLED = 0.12
 """The share of pairs that a change at many is taken to touch."""
 LEAK = 0.97
@@ -85,6 +87,9 @@ def _update_pair(memory: Memory, step: np.record, just_now: float, earlier: floa
     """The pair changed just now, or earlier. Its recent table is the mean of the two accounts."""
     own, time = memory.pairs[step.pair], memory.now[0].time
     new, old = hazard(memory, step.pair) * just_now, own.odds * earlier
+    if own.odds <= SHAKES < new + old:
+        memory.states[step.pair // len(memory.actions)].shaken = time
+        memory.now[0].moved += memory.settings.siblings  # so that their bonuses are set again
     own.odds, kept = min(new + old, 1e30), old / (new + old + 1e-300)
     fade_recent(memory.tables, step.pair, kept)
     tally(memory.tables, step, RECENT, 1.0)

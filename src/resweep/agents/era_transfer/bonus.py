@@ -32,7 +32,8 @@ def price(memory: Memory, pair: int) -> None:
     regain = min(settings.loss * now.lost * now.unit, now.stake)
 
     idle = now.time - own.last
-    redrawn = settings.curiosity * own.blank * now.life
+    shaken = settings.siblings * (memory.states[pair // len(memory.actions)].shaken > own.last)
+    redrawn = settings.curiosity * max(own.blank, shaken) * now.life
     unseen = settings.unseen * novelty(memory, 1 / own.thin) * own.thin / (1 + own.thin) * now.life
     unnoticed = settings.patrol * hazard(memory, pair) * idle
     opened = settings.patrol * settings.blocked * own.stays**4 * idle**2 / (now.time + 100)
@@ -41,7 +42,7 @@ def price(memory: Memory, pair: int) -> None:
 
     young = _youth(memory, pair)
     own.bonus = max(now.errors * error + hope, young)
-    is_spent_by_a_try = young > 0 or unnoticed + opened > 1e-3 * now.crowd
+    is_spent_by_a_try = young > 0 or shaken > 0 or unnoticed + opened > 1e-3 * now.crowd
     own.due = 0.0 if is_spent_by_a_try else GROWTH * memory.tables.of_pair[pair, ERA].count
 
 

@@ -69,6 +69,7 @@ PAIR = record(
 STATE = record(
     met="?",
     waiting="?",  # in the queue
+    shaken="i8",  # when one of its pairs last came to seem changed
     starts="f8",  # how many episodes began there
     unsent="f8",  # how far its values have moved since its predecessors were queued
 )

@@ -34,9 +34,11 @@ class Settings(NamedTuple):
     """0 if a redrawn pair may lead anywhere, however short the known pairs' steps are."""
     loss: float = 2.3
     """By how many units a changed pair may beat the best state, if the start has lost a unit."""
+    siblings: float = 1.0
+    """1 if a pair is in doubt once another action in its state seems to have changed."""
     focus: float = 3.0
     """The bonus, in units, for an action whose reward has gone and not been found."""
-    compound: float = 0.55
+    compound: float = 0.45
     """The share of the optimism ahead that is added to a pair's own."""
     youth: float = 1000.0
     """About how many steps go to trying pairs again while a world with chance is charted."""
@@ -44,7 +46,7 @@ class Settings(NamedTuple):
 
 Part = Literal[
     "alarms", "recall", "sparsity", "caution", "error", "curiosity", "patrol", "unseen", "blocked",
-    "locality", "loss", "focus", "compounding", "stages", "youth",
+    "locality", "loss", "focus", "siblings", "compounding", "stages", "youth",
 ]  # fmt: skip
 OFF: dict[Part, dict[str, float]] = {
     "alarms": {"alarm": math.inf},
@@ -59,6 +61,7 @@ OFF: dict[Part, dict[str, float]] = {
     "locality": {"locality": 0.0},
     "loss": {"loss": 0.0},
     "focus": {"focus": 0.0},
+    "siblings": {"siblings": 0.0},
     "compounding": {"compound": 0.0},
     "stages": {"stages": 0},
     "youth": {"youth": 0.0},

@@ -17,7 +17,9 @@ from resweep import UserError, api
 from resweep.cli import main
 from resweep.config.cell_config import CellComposer
 from resweep.config.composer import Composer, hydra_errors
+from resweep.config.defaults_lists import DefaultsLists
 from resweep.config.grid import axes_of
+from resweep.config.hydra_private import Loader
 from resweep.config.launch import Launch
 from resweep.config.planning import make_plan, with_entrants
 from resweep.config.request import Request
@@ -61,6 +63,43 @@ def test_it_composes_what_hydra_does(overrides):
         request = Request(composer, overrides)
         ours = request.study if request.params else request.drafts[0].resolver
         assert {key: ours.at(key) for key in ours.tree if key != "hydra"} == theirs
+
+
+@pytest.mark.parametrize(
+    ("files", "study"),
+    [
+        ({}, "defaults: [_self_]"),
+        ({"config": "defaults: [config, {extra: '${env}_${agent}'}]"}, "seed: 1"),
+        ({"agent/mine": "defaults: [dyna_q, {/extra: ours_mine}]"}, "seed: 1"),
+        (
+            {
+                "env/ours": "defaults: [dyna_maze, {/extra: _blank__mine}]",
+                "agent/mine": "defaults: [dyna_q, {override /extra@_global_.env.extra: ours_mine}]",
+            },
+            "seed: 1",
+        ),
+    ],
+)
+def test_options_that_affect_each_other_are_merged_as_hydra_lists_them(files, study):
+    usual = {"env/ours": "defaults: [dyna_maze]", "agent/mine": "defaults: [dyna_q]"}
+    extras = {f"extra/{a}_{b}": "seed: 1" for a in ("ours", "_blank_") for b in ("mine", "_blank_")}
+    base = {"base": "defaults: [{extra: ours__blank_}]", "experiment/study": study}
+    for name, text in (usual | extras | base | files).items():
+        write(f"conf/{name}.yaml", text)
+    composer, choices = Composer(["conf"]), {"agent": "mine", "env": "ours", "experiment": "study"}
+    with hydra_errors():
+        ours = DefaultsLists(composer.loader, "config", composer.parse).of(choices)
+        lines = composer.parse([f"{group}={name}" for group, name in choices.items()])
+        assert ours == composer.loader.defaults("config", lines)
+
+
+def test_hydra_is_asked_for_each_option_and_not_for_each_cell(monkeypatch):
+    asked, defaults = [], Loader.defaults
+    monkeypatch.setattr(Loader, "defaults", lambda *args: asked.append(1) or defaults(*args))
+    envs, changes = "cycle,diagonal,horizontal", "none,failure,swap_actions,scale_rewards"
+    cells = api.plan(f"env={envs}", f"change={changes}", "agent=dyna_q,frozen,old_model").cells
+    assert len(asked) < len(cells) / 2
+    assert len({id(cell.worlds) for cell in cells}) == 12
 
 
 def test_private_hydra_is_in_one_file():

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import datetime
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ from hydra.core.override_parser.types import Override
 from hydra.errors import HydraException, MissingConfigException, OverrideParseException
 from omegaconf.errors import MissingMandatoryValue, OmegaConfBaseException
 
+from resweep.config.defaults_lists import DefaultsLists
 from resweep.config.hydra_private import Loader, overrides_parser
 from resweep.config.quoting import as_typed, quoted
 from resweep.config.sources import ROOT, Files
@@ -104,6 +105,8 @@ class Composer:
         self.started = datetime.now()
         """What `${now:...}` gives, wherever it stands."""
         self._parser = overrides_parser(sort=sorting_values)
+        self._replaces_built_in = cache(self.files.replaces_built_in)
+        self._option = cache(self.option)
         self._contents: dict[str, Tree] = {}
         self._merged: dict[tuple[tuple[str, str | None], ...], Merged] = {}
 
@@ -123,6 +126,10 @@ class Composer:
     @cached_property
     def loader(self) -> Loader:
         return Loader(self.files)
+
+    @cached_property
+    def _lists(self) -> DefaultsLists:
+        return DefaultsLists(self.loader, self.root, self.parse)
 
     @property
     def code_folders(self) -> list[str]:
@@ -146,12 +153,8 @@ class Composer:
         """A group that is None is left out."""
         key = tuple(sorted(groups.items()))
         if key not in self._merged:
-            lines = (
-                f"~{group}" if name is None else f"{group}='{self.option(group, name)}'"
-                for group, name in key
-            )
-            overrides = self.parse(list(lines))
-            defaults, chosen = self.loader.defaults(self.root, overrides)
+            options = {group: None if n is None else self._option(group, n) for group, n in key}
+            defaults, chosen = self._lists.of(options)
             tree: Tree = {}
             replacing: Tree = {}
             for default in defaults:
@@ -161,7 +164,7 @@ class Composer:
                 for part in reversed(default.package.split(".") if default.package else []):
                     content = {part: content}
                 tree = overlay(tree, content)
-                if self.files.replaces_built_in(name):
+                if self._replaces_built_in(name):
                     replacing[name] = self.files.users(name)
             self._merged[key] = Merged(tree, chosen, replacing)
         return self._merged[key]

@@ -26,13 +26,22 @@ from resweep.config.sources import Files
 from resweep.config.trees import Tree, plain
 from resweep.errors import UserError
 
+BLANK = "_blank_"
+"""An empty option that every group has."""
+
 
 class Loader(ConfigLoaderImpl):
     """Hydra's loader, without its global state or its cost for each job."""
 
     def __init__(self, files: Files) -> None:
         super().__init__(create_config_search_path(None))
-        self.repository.sources.insert(1, _Source(files))
+        self._source = _Source(files)
+        self.repository.sources.insert(1, self._source)
+
+    @property
+    def interpolates_defaults(self) -> bool:
+        """Whether a file that was read so far has `${...}` in its defaults list."""
+        return self._source.interpolates_defaults
 
     @cached_property
     def _cached(self) -> CachingConfigRepository:
@@ -57,7 +66,7 @@ class Loader(ConfigLoaderImpl):
         return self.repository.get_group_options(group)
 
     def exists(self, name: str) -> bool:
-        return self.repository.config_exists(name)
+        return not _is_blank(name) and self.repository.config_exists(name)
 
     def context(self, config: DictConfig) -> HydraContext:
         """What a launcher is set up with."""
@@ -79,7 +88,7 @@ class _Source(ConfigSource):
 
     def __init__(self, files: Files) -> None:
         super().__init__("resweep", "file://")
-        self.files = files
+        self.files, self.interpolates_defaults = files, False
 
     @staticmethod
     def scheme() -> str:
@@ -92,13 +101,16 @@ class _Source(ConfigSource):
         return self.files.has_group(config_path)
 
     def is_config(self, config_path: str) -> bool:
-        return self.files.find(config_path) is not None
+        return _is_blank(config_path) or self.files.find(config_path) is not None
 
     def list(self, config_path: str, results_filter: ObjectType | None) -> list[str]:
         return self.files.options(config_path)
 
     def load_config(self, config_path: str) -> ConfigResult:
+        if _is_blank(config_path):
+            return ConfigResult("resweep", "file://", OmegaConf.create(), {"package": None})
         file, config, text = self.files.read(config_path)
+        self.interpolates_defaults |= "defaults" in config and "${" in str(config.defaults)
         try:
             header = self._get_header_dict(text[:4096])
         except ValueError as error:
@@ -106,6 +118,10 @@ class _Source(ConfigSource):
         if config_path.startswith("experiment/") and header["package"] is None:
             header["package"] = "_global_"
         return ConfigResult("resweep", f"file://{file.parent}", config, header)
+
+
+def _is_blank(config_path: str) -> bool:
+    return config_path.endswith(f"/{BLANK}")
 
 
 def overrides_parser(**wrappers: Callable[..., Any]) -> OverridesParser:

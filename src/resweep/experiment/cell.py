@@ -3,6 +3,7 @@
 import copy
 import json
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -13,12 +14,12 @@ from resweep.agents.base import Agent
 from resweep.agents.wrapper import Wrapper
 from resweep.engine.records import Records
 from resweep.experiment.keys import keys_of
-from resweep.experiment.phases import phases_of
+from resweep.experiment.phases import Phase, phases_of
 from resweep.experiment.plugins import class_of, instantiate
 from resweep.experiment.record import GOAL, check_logs, record_type
 from resweep.experiment.settings import Protocol
 from resweep.experiment.stage import Stage, hold
-from resweep.experiment.survey import survey
+from resweep.experiment.survey import Survey, survey
 from resweep.worlds.base import Env
 
 Config = dict[str, Any]
@@ -34,10 +35,15 @@ The number is for worlds with no discount, in which an agent could not plan.
 class Cell:
     """Building one checks everything that can be checked without training."""
 
+    env: Env
+    phases: tuple[Phase, ...]
+    worlds: Survey
+    config: Config
     _held: list[Stage]
     """One run's own worlds stay built as long as it lasts."""
 
-    def __init__(self, labels: Labels, config: Config) -> None:
+    def __init__(self, labels: Labels, config: Config, others: Iterable[Cell] = ()) -> None:
+        """It shares the worlds of any of the `others` that differs only in its agent."""
         self.labels = labels
         self.protocol = Protocol.parse(
             {k: config[k] for k in Protocol.model_fields if k in config}, ""
@@ -47,11 +53,15 @@ class Cell:
             kind = class_of(config["agent"].get("inner"), Agent, "agent.inner")
         own_gamma = getattr(kind, "undiscounted_gamma", Agent.undiscounted_gamma)
         config = config | {"env": _with_gamma(config["env"], 1, own_gamma)}
-        self.env = instantiate(config["env"], Env, "env")
-        env = self.env.of_run(self.protocol.seed, 0)
-        self.phases = phases_of(env, config.get("change"), self.protocol)
-        self.worlds, stages = survey(self.phases, self.protocol)
-        hold(stages)  # the next cell is likely to need them too
+        setting = config | {"agent": None}
+        if like := next((c for c in others if c.config | {"agent": None} == setting), None):
+            self.env, self.phases, self.worlds = like.env, like.phases, like.worlds
+        else:
+            self.env = instantiate(config["env"], Env, "env")
+            env = self.env.of_run(self.protocol.seed, 0)
+            self.phases = phases_of(env, config.get("change"), self.protocol)
+            self.worlds, stages = survey(self.phases, self.protocol)
+            hold(stages)  # the next cell is likely to need them too
         discount = self.worlds.task.discount
         self.config = config | {"agent": _with_gamma(config["agent"], discount, own_gamma)}
         self.agent = instantiate(self.config["agent"], Agent, "agent")

@@ -26,11 +26,13 @@ def save_plot(plot: p9.ggplot, stem: Path) -> None:
 
 
 def save_figure(figure: Figure, stem: Path) -> None:
-    """Draw once and save twice."""
+    """Lay it out once, and save it as a PNG and a PDF."""
     embed_fonts()
     with warnings.catch_warnings(action="ignore"):  # about letters that the font lacks
+        if engine := figure.get_layout_engine():
+            engine.execute(figure)
+            figure.set_layout_engine(None)  # or each file would be drawn twice
         figure.savefig(f"{stem}.png", dpi=DPI, pil_kwargs={"compress_level": 3})
-        figure.set_layout_engine("none")
         figure.savefig(f"{stem}.pdf", metadata={"CreationDate": None})
 
 

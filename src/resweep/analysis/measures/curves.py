@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
 import polars as pl
 from polars import col
 
@@ -99,7 +100,8 @@ def banded(values: pl.DataFrame, by: list[str], *extra: pl.Expr) -> pl.DataFrame
     means = values.group_by(by, maintain_order=True).agg(
         *extra, mean=value.mean(), error=value.std() / value.count().sqrt(), n=value.count()
     )
-    widths = pl.Series(t_quantile(means["n"].cast(pl.Float64).to_numpy()))
+    counts, places = np.unique(means["n"].to_numpy(), return_inverse=True)
+    widths = pl.Series(t_quantile(counts.astype(float))[places])
     half = (pl.col("error") * widths).fill_nan(0).fill_null(0)
     return means.with_columns(low=pl.col("mean") - half, high=pl.col("mean") + half).drop(
         "error", "n"

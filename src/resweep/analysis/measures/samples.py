@@ -35,6 +35,8 @@ class Lineup:
     """The runs of several samples in one row, where paired runs take the same place."""
 
     def __init__(self, samples: Sequence[Sample]) -> None:
+        # Most samples have the very same runs, and the last of each kind stands for all.
+        samples = [*{sample.runs.tobytes(): sample for sample in samples[::-1]}.values()][::-1]
         self._runs = np.unique(np.concatenate([sample.runs for sample in samples]))
         self.size = len(self._runs)
         self.fewest = min(len(sample.runs) for sample in samples)

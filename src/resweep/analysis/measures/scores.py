@@ -124,14 +124,18 @@ def _read_returns(rows: pl.DataFrame, worst: pl.Series, threshold: float) -> pl.
     return found.drop("note").hstack(worlds).with_columns(regret=first_best - col("regret"))
 
 
-def _sum_up(rows: pl.DataFrame, measures: Sequence[RunMeasure]) -> Iterator[pl.Series]:
+def _sum_up(rows: pl.DataFrame, measures: Sequence[RunMeasure]) -> pl.DataFrame:
     expressions = {each.name: each.of_curve for each in measures if each.of_curve is not None}
     read = {name for each in expressions.values() for name in each.meta.root_names()}
     rows = rows.with_columns(pl.lit(None, pl.Float64).alias(n) for n in read - set(rows.columns))
     by_note = rows.group_by(NOTE, maintain_order=True)
-    for name, expression in expressions.items():
-        with _blaming(name):
-            yield by_note.agg(expression.alias(name))[name]
+    try:
+        return by_note.agg(**expressions).select(list(expressions))
+    except Exception:
+        for name, expression in expressions.items():  # one at a time, to name the faulty one
+            with _blaming(name):
+                by_note.agg(expression.alias(name))
+        raise
 
 
 @contextmanager

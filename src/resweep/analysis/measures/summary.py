@@ -1,7 +1,7 @@
 """summary.csv: each measure's mean over a cell's runs, with its interval."""
 
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from operator import attrgetter
 from typing import Any
 
@@ -16,6 +16,9 @@ from resweep.analysis.measures.scores import pooled
 from resweep.engine.records import Floats
 from resweep.experiment.manifest import CellEntry
 from resweep.experiment.own_measures import Measures
+
+Columns = dict[str, Floats]
+"""The scores of some runs, with NaN for null."""
 
 _ENDS = ("", "_low", "_high")
 _FIRST = (
@@ -37,22 +40,20 @@ def summarise(
     for batch in scores:
         # With no baseline at hand, the untrained agent is the uniformly random one.
         over_random = pl.col("initial") - pl.col("random_return")
-        parts = batch.with_columns(jumpstart=over_random).partition_by(PHASE, as_dict=True)
+        parts = _split(batch.with_columns(jumpstart=over_random), PHASE)
         for number in batch["cell"].unique(maintain_order=True):
-            cell, other = cells[number], baselines.get(number, number)
+            cell, other = cells[number], baselines.get(number)
             scored = set(cell.scored_phases)
             for phase in (each for each in phases_of(cell) if (number, each) in parts):
-                runs, entry, baseline = parts[number, phase], cell.phases[phase], None
-                if number in baselines:
-                    baseline = parts.get((other, phase))
-                    if baseline is None:
-                        baseline = scores.of_cell(other).filter(phase=phase)
-                if entry.moves:  # that agent's return at the first checkpoint is not on record
-                    runs = runs.drop("jumpstart")
+                runs = parts[number, phase]
+                if cell.phases[phase].moves:  # a random policy's first return is not on record
+                    del runs["jumpstart"]
                 row = _means(runs, measures) | _counts(runs)
-                if baseline is not None and len(baseline) and "area" in row:
-                    both = _against_baseline((runs, baseline), (cell.seed, cells[other].seed))
-                    row |= _spread(dict(zip(("jumpstart", "transfer_ratio"), both, strict=True)))
+                if other is not None and "area" in row:
+                    if (other, phase) not in parts:  # it is in another batch
+                        parts |= _split(scores.of_cell(other).filter(phase=phase), PHASE)
+                    if baseline := parts.get((other, phase)):
+                        row |= _against_baseline((runs, baseline), (cell.seed, cells[other].seed))
                 rows.append({"cell": number, "phase": phase, "scored": phase in scored, **row})
     return _frame(rows, measures)
 
@@ -64,9 +65,19 @@ def summarise_whole(
     rows = [
         {"cell": number, **_means(runs, measures)}
         for batch in scores
-        for (number,), runs in pooled(batch, cells, measures).group_by("cell", maintain_order=True)
+        for (number,), runs in _split(pooled(batch, cells, measures), ["cell"]).items()
     ]
     return _frame(rows, measures)
+
+
+def _split(scores: pl.DataFrame, by: list[str]) -> dict[tuple[int, ...], Columns]:
+    """Each group's rows as arrays, which are far quicker to read than thousands of small frames."""
+    table = scores.cast(pl.Float64).to_numpy().T
+    groups = scores.with_row_index().group_by(by, maintain_order=True).agg("index")
+    return {
+        tuple(key): dict(zip(scores.columns, table[:, places], strict=True))
+        for *key, places in groups.iter_rows()
+    }
 
 
 def _frame(rows: list[dict[str, Any]], measures: Measures) -> pl.DataFrame:
@@ -86,15 +97,16 @@ def _frame(rows: list[dict[str, Any]], measures: Measures) -> pl.DataFrame:
     return pl.DataFrame(rows, schema=schema).fill_nan(None)
 
 
-def _means(runs: pl.DataFrame, measures: Measures) -> dict[str, Any]:
+def _means(runs: Columns, measures: Measures) -> dict[str, Any]:
     """Measures that the same runs have are resampled together."""
     alike: dict[bytes, dict[str, Floats]] = {}
     for name in (name for name in ("jumpstart", *measures) if name in runs):
-        values, is_optional = runs[name].to_numpy(), name in measures and measures[name].optional
+        values, is_optional = runs[name], name in measures and measures[name].optional
         having = ~np.isnan(values)
         if having.any() if is_optional else having.all():
             alike.setdefault(having.tobytes(), {})[name] = values[having]
-    row = {"n_runs": len(runs), "events": runs["events"].mean(), "changes": runs["changes"].mean()}
+    row: dict[str, Any] = {name: _mean(runs[name]) for name in ("events", "changes")}
+    row["n_runs"] = len(runs["run"])
     for columns in alike.values():
         data = np.stack(list(columns.values()))
         numbers = zip(data.mean(axis=1), *bootstrap(data), strict=True)
@@ -102,12 +114,17 @@ def _means(runs: pl.DataFrame, measures: Measures) -> dict[str, Any]:
     return row
 
 
-def _counts(runs: pl.DataFrame) -> dict[str, Any]:
+def _counts(runs: Columns) -> dict[str, Any]:
+    reached = runs["reached"]
     return {
-        "optimal_return": runs["optimal_return"].mean(),
-        "never_reached": None if runs["reached"].has_nulls() else (~runs["reached"]).sum(),
-        "never_finished": (runs["terminations"] == 0).sum(),
+        "optimal_return": _mean(runs["optimal_return"]),
+        "never_reached": None if np.isnan(reached).any() else int((reached == 0).sum()),
+        "never_finished": int((runs["terminations"] == 0).sum()),
     }
+
+
+def _mean(values: Floats) -> Any:
+    return pl.Series(values[~np.isnan(values)]).mean()
 
 
 def _spread(found: dict[str, Any]) -> dict[str, float]:
@@ -119,14 +136,14 @@ def _spread(found: dict[str, Any]) -> dict[str, float]:
     }
 
 
-def _against_baseline(both: Sequence[pl.DataFrame], seeds: Sequence[int]) -> Iterator[Any]:
+def _against_baseline(both: Sequence[Columns], seeds: Sequence[int]) -> dict[str, float]:
     """The jumpstart and the transfer ratio, each with its interval, from every run of both cells.
 
     The ratio has no meaning unless the baseline's mean area is positive.
     """
     names = RunNames()
     samples = [
-        names.sample(seed, runs[column].to_numpy())
+        names.sample(seed, runs[column])
         for column in ("initial", "area")
         for runs, seed in zip(both, seeds, strict=True)
     ]
@@ -139,4 +156,5 @@ def _against_baseline(both: Sequence[pl.DataFrame], seeds: Sequence[int]) -> Ite
 
     with warnings.catch_warnings(action="ignore"):  # of an interval that SciPy cannot give
         interval = resample_sums(measures, table, lineup.strata, lineup.fewest)
-    return zip(measures(table.sum(axis=-1)), *interval, strict=True)
+    jumpstart, ratio = zip(measures(table.sum(axis=-1)), *interval, strict=True)
+    return _spread({"jumpstart": jumpstart, "transfer_ratio": ratio})

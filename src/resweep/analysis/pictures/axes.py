@@ -60,6 +60,12 @@ class View(p9.coord_cartesian):  # type: ignore[misc]
         super().__init__()
         self.axes = x, y
 
+    def transform(self, data: Any, panel_params: Any, munch: bool = False) -> Any:
+        """plotnine moves infinite values to the edge, which is slow to do for each line."""
+        if "ymin" not in data and "y" in data and np.isfinite(data["y"].to_numpy()).all():
+            return data
+        return super().transform(data, panel_params, munch)
+
     def setup_panel_params(self, scale_x: Any, scale_y: Any) -> Any:
         ends = map(_ends, self.axes, (scale_x, scale_y), strict=True)
         return p9.coord_cartesian(*ends).setup_panel_params(scale_x, scale_y)

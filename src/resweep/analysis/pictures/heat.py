@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 from matplotlib import colormaps
 from matplotlib.axes import Axes
+from matplotlib.collections import PolyCollection
 from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 from matplotlib.text import Text
@@ -31,6 +32,7 @@ SIZE = 8
 ROW, COLUMN, BARS, GAP, LETTER = 0.18, 0.31, 1.05, 0.12, 0.066
 WIDEST = 13
 """Rankings that would need more stand one above the other."""
+_CORNERS = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) / 2
 _SHADES = [to_hex(colour) for colour in colormaps["YlOrBr"](np.linspace(0, 0.62, 101))]
 
 
@@ -226,12 +228,9 @@ def _draw_bars(axes: Axes, rows: pl.DataFrame) -> None:
 def _draw_table(axes: Axes, rows: pl.DataFrame, size: float) -> None:
     rows = rows.with_columns(column=col("value").rle_id())
     heads = rows["value"].unique(maintain_order=True)
-    style: dict[str, Any] = {
-        "color": rows["shade"].to_list(),
-        "edgecolor": "white",
-        "linewidth": 0.5,
-    }
-    axes.bar(rows["column"], 1, 1, rows["row"] - 0.5, **style)
+    squares = rows.select("column", "row").to_numpy()[:, None] + _CORNERS
+    shades = rows["shade"].to_list()
+    axes.add_collection(PolyCollection(list(squares), fc=shades, ec="white", lw=0.5), autolim=False)
     for column, row, mean, rank in rows.select("column", "row", "mean", "rank").iter_rows():
         text = f"{round(mean, 2) + 0:.2f}" if abs(mean) < 10 else f"{mean:.3g}"
         weight = "bold" if rank == 1 else "normal"

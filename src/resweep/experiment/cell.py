@@ -3,7 +3,6 @@
 import copy
 import json
 import re
-from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -42,8 +41,8 @@ class Cell:
     _held: list[Stage]
     """One run's own worlds stay built as long as it lasts."""
 
-    def __init__(self, labels: Labels, config: Config, others: Iterable[Cell] = ()) -> None:
-        """It shares the worlds of any of the `others` that differs only in its agent."""
+    def __init__(self, labels: Labels, config: Config, by_setting: dict[str, Cell]) -> None:
+        """Cells that differ only in their agent share their worlds, through `by_setting`."""
         self.labels = labels
         self.protocol = Protocol.parse(
             {k: config[k] for k in Protocol.model_fields if k in config}, ""
@@ -53,8 +52,8 @@ class Cell:
             kind = class_of(config["agent"].get("inner"), Agent, "agent.inner")
         own_gamma = getattr(kind, "undiscounted_gamma", Agent.undiscounted_gamma)
         config = config | {"env": _with_gamma(config["env"], 1, own_gamma)}
-        setting = config | {"agent": None}
-        if like := next((c for c in others if c.config | {"agent": None} == setting), None):
+        like = by_setting.setdefault(_spelled(config | {"agent": None}), self)
+        if like is not self:
             self.env, self.phases, self.worlds = like.env, like.phases, like.worlds
         else:
             self.env = instantiate(config["env"], Env, "env")
@@ -132,6 +131,15 @@ def competitor(labels: Labels) -> str:
 
 def as_written(key: str, value: Any) -> str:
     return f"{key}={value if isinstance(value, str) else json.dumps(value)}"
+
+
+def _spelled(node: Any) -> str:
+    """Text that differs whenever configs do. Objects from Python may have the same name."""
+    if isinstance(node, dict):
+        return "{" + ",".join(f"{key!r}:{_spelled(value)}" for key, value in node.items()) + "}"
+    if isinstance(node, list):
+        return f"[{','.join(map(_spelled, node))}]"
+    return repr(node) if type(node) in (str, int, float, bool, type(None)) else f"<{id(node)}>"
 
 
 def _with_gamma(options: Config, discount: float, own_gamma: float) -> Config:

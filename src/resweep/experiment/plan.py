@@ -1,7 +1,6 @@
 """A plan: the checked cells of an experiment, with its settings."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -72,19 +71,15 @@ def make_cells(
 
     Users' files are imported `afresh`, unless the caller has just done so.
     """
-    entries, cells = list(configs), []
-    by_setting: dict[str, list[Cell]] = defaultdict(list)
+    entries, cells, by_setting = list(configs), [], dict[str, Cell]()
     for forget in forget_stages, forget_itineraries, identity_of.cache_clear, forget_loops:
         forget()  # files and code may have been edited since the last plan
     with searching(code_folders, afresh=afresh):
         for labels, config in entries:
             try:
-                others = by_setting[repr(config | {"agent": None})]
-                cells.append(cell := Cell(labels, config, others))
-                _check_work(cell)
-                if all(cell.worlds is not other.worlds for other in others):
-                    _check_timelines(cell)
-                    others.append(cell)
+                cells.append(Cell(labels, config, by_setting))
+                _check_work(cells[-1])
+                _check_timelines(cells[-1])
             except Exception as error:
                 where = f"in the cell {name_of(labels)}: " if len(entries) > 1 else ""
                 fault = UserError(where + describe(error) + _whose_key(error, labels) * (not where))

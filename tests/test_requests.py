@@ -3,6 +3,8 @@
 import re
 from datetime import datetime
 from decimal import Decimal
+from functools import reduce
+from operator import getitem
 from pathlib import Path
 
 import pytest
@@ -83,8 +85,7 @@ def test_it_composes_what_hydra_does(overrides):
 def test_options_that_affect_each_other_are_merged_as_hydra_lists_them(files, study):
     usual = {"env/ours": "defaults: [dyna_maze]", "agent/mine": "defaults: [dyna_q]"}
     extras = {f"extra/{a}_{b}": "seed: 1" for a in ("ours", "_blank_") for b in ("mine", "_blank_")}
-    base = {"base": "defaults: [{extra: ours__blank_}]", "experiment/study": study}
-    for name, text in (usual | extras | base | files).items():
+    for name, text in (usual | extras | {"experiment/study": study} | files).items():
         write(f"conf/{name}.yaml", text)
     composer, choices = Composer(["conf"]), {"agent": "mine", "env": "ours", "experiment": "study"}
     with hydra_errors():
@@ -174,6 +175,25 @@ def test_the_command_line_wins_over_a_case_that_sets_the_same_value_another_way(
     write("study.yaml", "cases: {a: {change: reconfigure, change.env: {horizon: 5}}}")
     assert configs("study.yaml", "change.env.horizon=9")[0]["change"]["env"] == {"horizon": 9}
     assert configs("study.yaml", "cases.a.agent.alpha=0.25")[0]["agent"]["alpha"] == 0.25
+
+
+@pytest.mark.parametrize(
+    ("chosen", "key", "place"),
+    [
+        (["change=drift", "change.to=scale_rewards"], "change.to.factor", ["change", "to"]),
+        (
+            ["change=switch", "change.every=9", "change.among=[none,scale_rewards]"],
+            "change.among.1.factor",
+            ["change", "among", 1],
+        ),
+        (["agent=detect_restart", "agent.inner=dyna_q"], "agent.inner.alpha", ["agent", "inner"]),
+    ],
+)
+def test_a_part_that_is_chosen_by_name_takes_options(chosen, key, place):
+    for words in [*chosen, f"{key}=0.25"], [f"{key}=0.25", *chosen]:
+        part = reduce(getitem, place, configs("env=dyna_maze", *words)[0])
+        assert part[key.rpartition(".")[2]] == 0.25
+        assert part["_target_"].endswith((".ScaleRewards", ".DynaQ"))
 
 
 def test_interpolation_works_everywhere():

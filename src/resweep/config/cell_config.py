@@ -9,7 +9,8 @@ from resweep.agents.wrapper import Wrapper
 from resweep.config.composer import GROUPS, Composer
 from resweep.config.file_options import with_map_inline, with_whole_paths
 from resweep.config.interpolation import Resolver, interpolates
-from resweep.config.request import SEARCH, Draft, as_mapping
+from resweep.config.parts import as_mapping
+from resweep.config.request import SEARCH, Draft
 from resweep.config.sources import BUILT_IN_ONLY, ROOT, say_replaced
 from resweep.config.trees import MISSING, Tree, overlay, unmarked
 from resweep.errors import UserError, choices
@@ -81,11 +82,7 @@ class CellComposer:
         """Replace each change that is given by name with its config."""
         if isinstance(change, list):
             change = {"changes": change}
-        elif isinstance(change, Given):
-            change = change.config
-        elif not isinstance(change, dict):
-            change = {"name": "none" if change is None else change}
-        change = self._named(change, "change", cell)
+        change = self._named("none" if change is None else change, "change", cell)
         if "_target_" in change:
             kind = self._class(change["_target_"], "change")
             if issubclass(kind, Reconfigure) and isinstance(change.get("env"), dict):
@@ -108,12 +105,12 @@ class CellComposer:
         """An agent inside another is spelled out too."""
         kind = self._class(agent.get("_target_"), "agent")
         if issubclass(kind, Wrapper) and "inner" in agent:
-            inner = as_mapping(agent["inner"])
-            agent = agent | {"inner": self._agent(self._named(inner, "agent", cell), cell)}
+            agent = agent | {"inner": self._agent(self._named(agent["inner"], "agent", cell), cell)}
         return with_whole_paths(agent, kind)
 
-    def _named(self, config: Tree, group: str, cell: Resolver) -> Tree:
-        """With the file that its `name` names beneath it."""
+    def _named(self, part: Any, group: str, cell: Resolver) -> Tree:
+        """An agent's or a change's options, laid over those of the file that it names."""
+        config = as_mapping(part)
         if "name" not in config or "_target_" in config:
             return config
         merged = self.composer.merge({group: str(config["name"])})

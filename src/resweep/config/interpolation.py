@@ -12,6 +12,7 @@ from omegaconf import DictConfig, ListConfig, OmegaConf
 from omegaconf.errors import InterpolationResolutionError
 
 from resweep.config.hydra_private import resolvers_restored
+from resweep.config.parts import as_mapping, takes_part
 from resweep.config.trees import (
     MISSING,
     Tree,
@@ -60,7 +61,9 @@ class Resolver:
             copy, index = node[:], int(name)
             copy[index] = self._assigned(node[index], (*here, index), rest[1:], value)
             return copy
-        node = node if isinstance(node, dict) else {}
+        if not isinstance(node, dict):
+            is_part = isinstance(node, str) and node != MISSING and takes_part(_key(here))
+            node = as_mapping(node) if is_part else {}
         inner = self._assigned(node.get(name), (*here, name), rest[1:], value)
         return {**node, name: inner} if rest[1:] else overlay({**node, name: None}, {name: inner})
 

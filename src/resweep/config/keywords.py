@@ -9,6 +9,7 @@ import numpy as np
 lazy from polars import Expr
 
 from resweep.config.grid import Axes, Axis
+from resweep.config.parts import takes_part
 from resweep.config.request import NAMED
 from resweep.errors import UserError
 from resweep.experiment.given import Given, given, is_object
@@ -58,8 +59,7 @@ def _plain(value: Any, key: str, horizon: int | None) -> Any:
         return InPython.of(value)
     if not is_object(value):
         return value
-    is_change = key.startswith("change.") and key.endswith((".change", ".changes", ".to", ".among"))
-    if key not in (*NAMED, "agent.inner") and not is_change:
+    if key not in NAMED and not takes_part(key):
         raise UserError(
             f"{key} takes numbers, text, lists and mappings; not {type(value).__name__}."
         )

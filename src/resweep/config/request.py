@@ -20,6 +20,7 @@ from resweep.config.grid import (
 )
 from resweep.config.hydra_keys import check_key, is_hydras, within
 from resweep.config.interpolation import Resolver, shared
+from resweep.config.parts import INNER, parts_first
 from resweep.config.sources import BUILT_IN_ONLY, STUDY
 from resweep.config.sweeps import check_count
 from resweep.config.trees import Tree, leaves, overlay
@@ -34,8 +35,6 @@ CELL_KEYS = (*NAMED, *Protocol.model_fields)
 TOP_KEYS = (*CELL_KEYS, *Settings.model_fields)
 SEARCH = "_search_"
 """In an agent's YAML: the values of its options that `tune` tries."""
-INNER = "agent.inner"
-"""The agent that a wrapper runs. Keys below it are that agent's options."""
 _DOTTED = {"cases.": 2, "names.": 1, "figure.only.": 2, "table.only.": 2}
 """Mappings whose own keys have dots in them, and how many dots of a key lead to those."""
 
@@ -277,29 +276,13 @@ class Request:
 
     def _assigned(self, tree: Tree, values: Tree) -> Resolver:
         resolver = Resolver(tree, self.composer.started)
-        # An inner agent is chosen before its options are set, in whatever order they were given.
-        for key, value in sorted(values.items(), key=lambda item: item[0] != INNER):
-            if key.startswith(f"{INNER}."):
-                resolver = _with_room_for_options(resolver)
+        for key, value in parts_first(values).items():
             resolver = resolver.assigned(place_of(key), value)
         return resolver
 
 
 def place_of(key: str) -> list[str]:
     return key.split(".", next((n for start, n in _DOTTED.items() if key.startswith(start)), -1))
-
-
-def as_mapping(inner: Any) -> Tree:
-    """An inner agent, which may be given by its name or its class."""
-    if isinstance(inner, dict):
-        return inner
-    return inner.config if isinstance(inner, Given) else {"name": inner}
-
-
-def _with_room_for_options(cell: Resolver) -> Resolver:
-    if not isinstance(cell.tree["agent"].get("inner"), str):
-        return cell
-    return cell.assigned(INNER.split("."), as_mapping(cell.at("agent", "inner")))
 
 
 def _naming_inner(swept: Tree, cell: Resolver) -> Tree:

@@ -19,7 +19,7 @@ from resweep.analysis.results import Results
 from resweep.analysis.tables import write_csv
 from resweep.config.composer import Composer, hydra_errors
 from resweep.config.grid import Axis
-from resweep.config.request import INNER
+from resweep.config.parts import INNER
 from resweep.config.trees import Tree, overlay
 from resweep.errors import UserError
 from resweep.experiment.cell import Cell, Labels

@@ -54,11 +54,10 @@ def gaps_in_rankings(results: Results) -> list[str]:
     for ranking in results.rankings:
         for sentence in _gaps(ranking):
             said.setdefault(sentence, []).append(ranking.name)
-    lines = [
-        sentence.replace("RANKING", "ranking" if is_all else f"{' and '.join(names)} ranking", 1)
-        for sentence, names in said.items()
-        for is_all in [len(names) == len(results.rankings)]
-    ]
+    lines = []
+    for sentence, names in said.items():  # one that holds for several rankings is said once
+        which = "" if len(names) == len(results.rankings) else f"{' and '.join(names)} "
+        lines.append(sentence.replace("RANKING", f"{which}ranking", 1))
     if results.lacks_online_regret:
         lines.append(
             "Runs from a folder of format version 1 have no online regret, and so no part in an "
@@ -114,6 +113,7 @@ def _in_words(pair: dict[str, Any]) -> str:
 
 
 def _gaps(ranking: Ranking) -> Iterator[str]:
+    """Sentences in which RANKING stands for the ranking's name."""
     losses, counted = ranking.losses, set(ranking.losses.shared)
     if not losses.samples:
         yield f"There is no RANKING, as no run has {losses.measure}. Choose another stats.rank_by."

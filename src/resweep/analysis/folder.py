@@ -1,27 +1,19 @@
-"""A results folder: writing one and reading it back."""
+"""Reading a results folder back."""
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import Any
 
 import polars as pl
-from polars.io.plugins import register_io_source
 
-from resweep.analysis.batches import BATCH_ROWS, Batches
-from resweep.analysis.pictures.panels import FURTHER, NothingToDrawError, further_figures
-from resweep.analysis.results import Results
-from resweep.analysis.tables import write_csv
+from resweep.analysis.batches import BATCH_ROWS
 from resweep.errors import UserError
 from resweep.experiment.manifest import FORMAT_VERSION, Manifest
 from resweep.experiment.rows import COLUMNS, Costs, Frames
-from resweep.experiment.settings import WHOLE, Stats
 from resweep.files import MANIFEST
-lazy from resweep.analysis.exports import export
-lazy from resweep.analysis.figures import save_figure, save_plot, save_results
-lazy from resweep.analysis.report import render_report
 
 _NOTES = {
     **dict.fromkeys(("run", "phase"), pl.Int64),
@@ -38,47 +30,6 @@ _LISTS: dict[str, tuple[str, dict[str, Any]]] = {
 """Files with any number of rows for a run and phase: the note that counts them, and the columns."""
 _WHICH_FOLDER = "Give the folder that a run prints after `Results:`."
 _AGAIN = "`resweep rerun` makes the folder again."
-
-
-def write_tables(results: Results, folder: Path) -> None:
-    _write_parquet(results, results.rows, folder / "curves.parquet")
-    _write_parquet(results, results.cell_scores, folder / "runs.parquet")
-    _write_parquet(results, results.cell_changes, folder / "changes.parquet")
-    _write_parquet(results, results.cell_events, folder / "events.parquet")
-    names = ["summary", "claims", *["ranking", "comparisons"] * results.has_rivals]
-    names += ["breakdown"] * results.manifest.settings.stats.breaks_down
-    for name in (*names, *["costs"] * bool(results.cell_costs)):
-        if len(table := getattr(results, name)):
-            write_csv(table, folder / f"{name}.csv")
-    manifest = results.manifest.model_copy(update={"format_version": FORMAT_VERSION})
-    (folder / MANIFEST).write_text(manifest.model_dump_json(indent=1), encoding="utf-8")
-
-
-def write_pictures(results: Results, folder: Path) -> None:
-    """All that shows the results and is no data: figures, the paper's table and the report."""
-    settings = results.manifest.settings
-    save_results(results, folder / "curves")
-    for name, figure in settings.named_figures().items():
-        save_results(results.under(settings.model_copy(update={"figure": figure})), folder / name)
-    bare = results.styled(figure={"caption": None, "worlds": "none"})
-    for name in further_figures(results.manifest):
-        with suppress(NothingToDrawError):  # such as changes that never came
-            save_plot(bare.plot(**FURTHER[name]), folder / name)
-    rankings = [each for each in results.rankings if each.losses.shared] * results.has_rivals
-    if any(each.table["groups"][0] > 1 for each in rankings):
-        save_plot(bare.plot_ranking(), folder / "ranking")
-    if settings.table.measures:
-        (folder / "table.tex").write_text(export(results, "latex") + "\n", encoding="utf-8")
-    if results.manifest.settings.stats.breaks_down:
-        for part, stem in breakdown_stems(results.manifest.settings.stats).items():
-            with suppress(NothingToDrawError):  # no setting of the part counts
-                save_figure(results.plot_breakdown(part), folder / stem)
-    (folder / "report.html").write_text(render_report(results), encoding="utf-8")
-
-
-def breakdown_stems(stats: Stats) -> dict[str, str]:
-    """The parts that get a figure, and the names of their files."""
-    return {part: f"breakdown_{part}" for part in stats.parts} or {WHOLE: "breakdown"}
 
 
 def check_folders(folders: Sequence[Path]) -> None:
@@ -183,17 +134,3 @@ def _reading(file: Path) -> Iterator[None]:
         yield
     except OSError, IndexError, pl.exceptions.PolarsError:
         raise UserError(f"{file} is missing or damaged. {_AGAIN}") from None
-
-
-def _write_parquet(results: Results, batches: Batches, file: Path) -> None:
-    def labelled(*_: Any) -> Iterator[pl.DataFrame]:  # a plain copy asks for no filter or columns
-        return map(results.labelled, batches.slices())
-
-    source = register_io_source(labelled, schema=results.labelled(batches.empty).schema)
-    with file.open("wb") as out:
-        try:
-            source.sink_parquet(out, compression_level=1)
-        except (
-            pl.exceptions.ComputeError
-        ) as error:  # Polars calls a full disk a fault of the format
-            raise OSError(f"cannot write {file.name}: {str(error).rpartition(': ')[2]}") from error

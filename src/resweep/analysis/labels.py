@@ -1,6 +1,6 @@
 """A cell's labels: its agent and swept options make a competitor, and the rest a setting."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import polars as pl
 
@@ -21,6 +21,11 @@ def variant(labels: Labels) -> str:
     """The competitor, and the ranking that this cell of its is tuned for."""
     tuned = f" (tuned for {labels[TUNED_FOR]})" if TUNED_FOR in labels else ""
     return competitor(labels) + tuned
+
+
+def has_rivals(cells: Iterable[Labels]) -> bool:
+    """Whether there is more than one competitor to rank."""
+    return len(set(map(competitor, cells))) > 1
 
 
 def setting(cell: CellEntry, without: Sequence[str] = ()) -> str:

@@ -12,6 +12,7 @@ import polars as pl
 from matplotlib.ticker import MaxNLocator
 
 from resweep.analysis.caveats import caveats, disagreement
+from resweep.analysis.measures.comparisons import SIGNIFICANT
 from resweep.analysis.measures.rankings import Ranking
 from resweep.analysis.pictures.heat import shaded
 from resweep.analysis.pictures.panels import FURTHER, NothingToDrawError, Panels, further_figures
@@ -63,6 +64,7 @@ def render_report(results: Results) -> str:
         is_pooled=has_many_phases(results),
         pictures={name: _picture(manifest.scenes[name]) for name in list(used)[:MAX_PICTURES]},
         size=(WIDTH, HEIGHT),
+        significant=SIGNIFICANT,
     )
 
 

@@ -118,10 +118,10 @@ class Results:
         name, claims = self.manifest.name or "", self.manifest.settings.claims
         return evaluate_claims(name, claims, self.rows, self.manifest.cells, self._summary_of)
 
-    @property
+    @cached_property
     def has_rivals(self) -> bool:
         """Whether there is more than one competitor to rank."""
-        return self.roles["competitor"].n_unique() > 1
+        return labels.has_rivals(cell.labels for cell in self.manifest.cells)
 
     @property
     def failures(self) -> dict[str, str]:

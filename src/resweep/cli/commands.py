@@ -10,7 +10,8 @@ from pathlib import Path
 
 from resweep.cli.arguments import COMMANDS
 from resweep.config.composer import Composer
-from resweep.config.planning import check_settings, make_plan, settings_in, with_entrants
+from resweep.config.planning import check_settings, make_plan, with_entrants
+from resweep.config.settings import settings_in
 from resweep.errors import UserError, note
 from resweep.experiment.plan import Plan, as_yaml
 lazy from resweep import api

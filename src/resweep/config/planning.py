@@ -5,14 +5,12 @@ from contextlib import suppress
 
 from resweep.config.cell_config import CellComposer
 from resweep.config.composer import Composer, hydra_errors
-from resweep.config.file_options import with_whole_paths
 from resweep.config.grid import Axes, axes_of
-from resweep.config.hydra_keys import FOLDERS, FOR_LAUNCH, is_hydras, within
-from resweep.config.interpolation import Resolver, unknown
-from resweep.config.request import CELL_KEYS, NAMED, Request, place_of
+from resweep.config.hydra_keys import FOR_LAUNCH, within
+from resweep.config.request import NAMED, Request
+from resweep.config.settings import check_agent_name, settings_of
 from resweep.config.sources import say_replaced
-from resweep.config.trees import Tree, overlay, unmarked
-from resweep.errors import UserError, choices
+from resweep.errors import UserError
 from resweep.experiment.cell import Config, Labels
 from resweep.experiment.manifest import Manifest
 from resweep.experiment.matching import (
@@ -25,15 +23,12 @@ from resweep.experiment.matching import (
 from resweep.experiment.modules import searching
 from resweep.experiment.phases import MisfitError, count_checkpoints
 from resweep.experiment.plan import Plan, check_rows, make_cells
-from resweep.experiment.plugins import class_of, option_names, takes_option
-from resweep.experiment.quantities import TUNED_FOR
-from resweep.experiment.settings import PRESENTATION, Protocol, Settings
+from resweep.experiment.plugins import class_of, takes_option
+from resweep.experiment.settings import Protocol, Settings
 from resweep.worlds.base import Alteration, Env
 lazy from resweep.experiment.nameable import check_names
 
 Entry = tuple[Labels, Config]
-FOR_PLANNING = ("cases", "agent_settings", TUNED_FOR, "tune")
-"""Settings that shape a plan, and so can do nothing to a finished one."""
 
 
 def make_plan(
@@ -61,7 +56,7 @@ def make_plan(
         say_replaced(request.replacing)
         if keeps_rows and len(request.drafts) > 1:
             _check_rows_early(request, cell_composer)
-        settings = _settings(request, cell_composer)
+        settings = settings_of(request, cell_composer)
         entries = _entries(request, cell_composer)
         _refuse_unused_episodes(request, entries)
     try:
@@ -101,53 +96,11 @@ def check_settings(
     check_presentation(settings, [(cell.labels, cell.config) for cell in cells], written, checked)
     if not (checked and checked.stats.baseline == settings.stats.baseline):
         with hydra_errors():
-            _check_agent_name(settings.stats.baseline, "stats.baseline", composer)
+            check_agent_name(settings.stats.baseline, "stats.baseline", composer)
     files = {name for group in NAMED for name in composer.files.options(group)}
     named = {*settings.names, *settings.figure.colours, *settings.figure.lines}
     if settings.figures or not named <= files:  # else there is no need to load Polars
         check_names(Manifest.of(plan, {}), cells_as_written(written), files, checked)
-
-
-def settings_in(
-    composer: Composer, overrides: Sequence[str], base: Settings | None = None
-) -> Settings:
-    """For commands that plan no cells.
-
-    Without `base`, the settings that say where the cache is. With it, those for running a finished
-    folder's cells again.
-    """
-    with hydra_errors(), searching(composer.code_folders, afresh=True):
-        request = Request(composer, overrides)
-        if base is None:
-            _take_only(request, ["cache_dir", "experiment"])
-            return _settings(request, CellComposer(composer))
-        if composer.study:
-            raise UserError("this command takes its cells from the folder, not from a study.")
-        _take_only(request, [*Settings.model_fields.keys() - FOR_PLANNING, "hydra", *FOR_LAUNCH])
-        return _changed(base, request)
-
-
-def _changed(base: Settings, request: Request) -> Settings:
-    """A finished folder's settings, under overrides that cannot read its cells."""
-    settings, now = base.model_dump(), request.composer.started
-    cells = {key: unknown(key) for key in CELL_KEYS}
-    hydra = {"runtime": {"choices": cells}, "job": {"override_dirname": ""}}
-    known = Resolver(settings | cells | {"hydra": overlay(request.study.tree["hydra"], hydra)}, now)
-    changed = Resolver(settings, now)
-    for key, axis in request.given.items():
-        if key in FOLDERS:
-            known.value(axis.values[0], key)
-        elif not is_hydras(key):
-            changed = changed.assigned(place_of(key), known.value(axis.values[0], key))
-    return Settings.parse(unmarked(changed.tree), "")
-
-
-def restyled(composer: Composer, overrides: Sequence[str], base: Settings) -> Settings:
-    """A finished folder's settings, under overrides of its figures, tables and names."""
-    with hydra_errors():
-        request = Request(composer, overrides)
-        _take_only(request, list(PRESENTATION))
-        return _changed(base, request)
 
 
 def with_entrants(composer: Composer, experiment: str, overrides: Sequence[str]) -> list[str]:
@@ -157,12 +110,6 @@ def with_entrants(composer: Composer, experiment: str, overrides: Sequence[str])
         sweeps = [Request(composer, lines).params, *(axes_of(composer, [line]) for line in lines)]
     agents = [str(name) for axes in sweeps if "agent" in axes for name in axes["agent"].values]
     return [*lines, f"agent={','.join(agents)}"] if agents else lines
-
-
-def _take_only(request: Request, taken: list[str]) -> None:
-    for key in request.typed:
-        if not within(key, taken):
-            raise UserError(f"this command does not take {key}. {choices(key, set(taken))}")
 
 
 def _check_mode(request: Request, multirun: bool) -> None:
@@ -217,47 +164,6 @@ def _check_rows_early(request: Request, cell_composer: CellComposer) -> None:
             check_rows(rows)
 
 
-def _settings(request: Request, cell_composer: CellComposer) -> Settings:
-    common = request.common
-    by_cell = {key: request.mapping(key) for key in ("cases", "agent_settings")}
-    by_cell[TUNED_FOR] = request.tuned_for
-    keys = (key for key in Settings.model_fields if key in common.tree and key not in by_cell)
-    values = {key: common.at(key) for key in keys} | by_cell
-    settings = Settings.parse(unmarked(values), "")
-
-    def checked(by_agent: Tree, key: str) -> Tree:
-        return {
-            name: unmarked(_agents_options(name, options, key, cell_composer))
-            for name, options in by_agent.items()
-        }
-
-    tuned = {name: checked(each, f"{TUNED_FOR}.{name}") for name, each in request.tuned_for.items()}
-    for_all = checked(by_cell["agent_settings"], "agent_settings")
-    return settings.model_copy(update={"agent_settings": for_all, TUNED_FOR: tuned})
-
-
-def _check_agent_name(agent: str, key: str, composer: Composer) -> None:
-    try:
-        spelling = composer.option("agent", agent)
-    except UserError as error:
-        raise UserError(f"{key}: {error}") from None
-    if spelling != agent:
-        raise UserError(f"{key}: write the agent {agent} as {spelling}.")
-
-
-def _agents_options(name: str, options: Tree, where: str, cell_composer: CellComposer) -> Tree:
-    """One entry of `agent_settings` or `tuned_for`. It is checked even if no cell uses it."""
-    composer = cell_composer.composer
-    _check_agent_name(name, where, composer)
-    tree = overlay(composer.merge({"agent": name}).tree, {"agent": options})
-    kind = cell_composer.kind(Resolver(tree, composer.started), "agent")
-    for key in sorted(map(str, options.keys() - {"_target_"})):
-        if not takes_option(kind, key):
-            known = choices(key, option_names(kind))
-            raise UserError(f"unknown key {where}.{name}.{key}. {known}")
-    return with_whole_paths(options, kind)
-
-
 def _entries(request: Request, cell_composer: CellComposer) -> list[Entry]:
     """An option that only some of a sweep's agents have goes to those; the rest run once.
 
@@ -281,7 +187,7 @@ def _entries(request: Request, cell_composer: CellComposer) -> list[Entry]:
 def _fitting(composer: Composer, env: Env) -> list[str]:
     with hydra_errors(), searching(composer.code_folders):
         configs = {
-            n: composer.merge({"change": n})[0]["change"] for n in composer.options("change")
+            n: composer.merge({"change": n}).tree["change"] for n in composer.options("change")
         }
         fitting = {
             name: config

@@ -23,7 +23,7 @@ force. A default of *env* comes from the chosen env's `suggests`, listed at the 
 def reference() -> str:
     composer = Composer()
     with hydra_errors():
-        root = composer.merge({})[0]
+        root = composer.merge({}).tree
         parts = [HEADER, "## General", _table([*_rows(Protocol, root), *_rows(Settings, root)])]
         for group, base in BASES.items():
             parts += [f"## {group}", *_group(composer, group, base)]
@@ -31,7 +31,7 @@ def reference() -> str:
         for title, kind in entries:
             parts += [f"## An entry of `{title}`", _table(list(_rows(kind, {}, nested=False)))]
         parts += ["## A measure in a claim", _table(list(_rows(Measure, {})))]
-        suggested = {n: composer.merge({"env": n})[0]["env"] for n in composer.options("env")}
+        suggested = {n: composer.merge({"env": n}).tree["env"] for n in composer.options("env")}
     keys = list(root["env"]["suggests"])
     rows = [[name, *(str(env["suggests"][key]) for key in keys)] for name, env in suggested.items()]
     return "\n\n".join([*parts, "## What each env suggests", _table(rows, ["env", *keys])]) + "\n"
@@ -41,7 +41,7 @@ def _group(composer: Composer, group: str, base: type[Options]) -> Iterator[str]
     """A section for each class, with the options that use it."""
     by_class: dict[type[Options], dict[str, Tree]] = {}
     for name in composer.options(group):
-        config = composer.merge({group: name})[0][group]
+        config = composer.merge({group: name}).tree[group]
         if "_target_" in config:
             by_class.setdefault(class_of(config, base, group), {})[name] = config
     for kind, configs in by_class.items():

@@ -51,6 +51,11 @@ def write_record(record: Record, folder: Path) -> None:
     (folder / RECORD).write_bytes(_FORMAT.dump_json(dict(sorted(record.items())), indent=1))
 
 
+def figure_files(*stems: str) -> list[str]:
+    """Every figure is saved in two forms."""
+    return [f"{stem}.{form}" for stem in stems for form in ("png", "pdf")]
+
+
 def is_plain_file(path: Path) -> bool:
     """resweep writes no links, so a link is always the user's."""
     return path.is_file() and not path.is_symlink()

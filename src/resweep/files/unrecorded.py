@@ -13,7 +13,7 @@ from typing import Any
 
 import yaml
 
-from resweep.files.record import MANIFEST, Entry, Kind, Record, is_plain_file
+from resweep.files.record import MANIFEST, Entry, Kind, Record, figure_files, is_plain_file
 from resweep.paths import BUILT_IN
 
 COPYING = 2
@@ -62,7 +62,10 @@ def _outputs(folder: Path) -> Iterator[tuple[Kind, list[Path]]]:
         report, curves = folder / "report.html", folder / "curves.pdf"
         if _marked(report) and _marked(curves) and _seconds(curves, report) < DRAWING:
             new = _NEW_PICTURES * ("changes.parquet" in names)
-            drawn = [report.name, *_pictures("curves", "ranking", *new)]  # maybe later, by `report`
+            drawn = [
+                report.name,
+                *figure_files("curves", "ranking", *new),
+            ]  # maybe later, by `report`
             drawn += [name for name in names if name.endswith((".png", ".pdf", ".tex"))] * bool(new)
             yield "results", _vouched(report, drawn)
     elif _marked(claims := folder / "claims.csv"):
@@ -72,7 +75,7 @@ def _outputs(folder: Path) -> Iterator[tuple[Kind, list[Path]]]:
         else:
             built_in = (file.stem for file in (BUILT_IN / "experiment").glob("*.yaml"))
             figures = {*built_in, *(name.decode(errors="replace") for name in firsts[1:])}
-            yield "figures", [claims, *_vouched(claims, _pictures(*figures))]
+            yield "figures", [claims, *_vouched(claims, figure_files(*figures))]
     if _marked(account := folder / "replay.txt"):
         routes = (file.name for file in folder.glob("route-phase*-t*.png"))
         names = [account.name, "beliefs.png", "adaptation.gif", "pairs.csv", "events.csv", *routes]
@@ -94,14 +97,14 @@ def _results(file: Path) -> list[str]:
         if settings["claims"] or (tuned and settings["tune"]["recheck"]):
             names += ["claims.csv"]
         if settings["plot"]:
-            names += ["report.html", *_pictures("curves", "ranking", *_NEW_PICTURES * is_new)]
+            names += ["report.html", *figure_files("curves", "ranking", *_NEW_PICTURES * is_new)]
         if settings["plot"] and is_new:
             own = settings.get("figures", {})
-            names += [*_pictures(*own), *(f"{stem}.tex" for stem in ("curves", "table", *own))]
+            names += [*figure_files(*own), *(f"{stem}.tex" for stem in ("curves", "table", *own))]
         if (stats := settings["stats"]).get("parts") or stats.get("by"):
-            names += _pictures("breakdown", *(f"breakdown_{part}" for part in stats["parts"]))
+            names += figure_files("breakdown", *(f"breakdown_{part}" for part in stats["parts"]))
         if tuned:
-            names += ["tuning.csv", *_pictures("sensitivity")]
+            names += ["tuning.csv", *figure_files("sensitivity")]
             names += ["tuned.yaml"] * _names_the_winners(file.parent / "tuned.yaml", manifest)
         return names
     except _UNREADABLE:
@@ -116,10 +119,6 @@ def _names_the_winners(file: Path, manifest: Any) -> bool:
         return chosen.keys() == ran.keys() and all(chosen[a].items() <= ran[a].items() for a in ran)
     except (*_UNREADABLE, yaml.YAMLError):
         return False
-
-
-def _pictures(*stems: str) -> list[str]:
-    return [f"{stem}.{form}" for stem in stems for form in ("png", "pdf")]
 
 
 def _vouched(last: Path, names: Iterable[str]) -> list[Path]:

@@ -18,7 +18,7 @@ from resweep.config.yaml_files import read_yaml
 from resweep.errors import UserError, choices
 from resweep.experiment.plan import Plan
 from resweep.experiment.store import Store
-from resweep.files import claim
+from resweep.files import claim, figure_files
 from resweep.paths import BUILT_IN
 from resweep.studies.execute import Compute, compute_here, fill_store, gather
 from resweep.studies.saving import inputs_of
@@ -69,7 +69,7 @@ def draw_figures(
         raise UserError(f"there is no figure {name}. {choices(name, known)}")
     names = names or _lists()["figures"]
     plans, claims = _plans(composer, names, overrides), []
-    pictures = [f"{name}.{form}" for name in names for form in ("png", "pdf")]
+    pictures = figure_files(*names)
     captioned = (plan.settings.figure.caption is not None for plan in plans)
     pictures += [f"{name}.tex" for name in compress(names, captioned)]
     with claim(out, "figures", adding=True) as output:

@@ -4,23 +4,17 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from resweep.analysis.folder import (
-    breakdown_stems,
-    check_folders,
-    read_manifest,
-    write_pictures,
-    write_tables,
-)
-from resweep.analysis.labels import competitor
+from resweep.analysis.folder import check_folders, read_manifest
+from resweep.analysis.labels import has_rivals
 from resweep.analysis.merge import read_folders
-from resweep.analysis.pictures.panels import further_figures
 from resweep.analysis.results import Results
+from resweep.analysis.writing import picture_names, write_pictures, write_tables
 from resweep.config.composer import Composer
-from resweep.config.planning import restyled
+from resweep.config.settings import restyled
 from resweep.errors import UserError
 from resweep.experiment.manifest import Manifest
 from resweep.experiment.plan import Plan
-from resweep.files import MANIFEST, Output, claim
+from resweep.files import MANIFEST, Output, claim, figure_files
 
 DATA = (MANIFEST, "curves.parquet", "runs.parquet", "changes.parquet", "events.parquet")
 """The files from which a folder's results are read."""
@@ -30,15 +24,16 @@ def result_names(source: Plan | Manifest, *, tuned: bool = False) -> list[str]:
     """The files that these results will have."""
     settings, names = source.settings, [*DATA, "summary.csv", "costs.csv"]
     names += ["breakdown.csv"] * settings.stats.breaks_down
-    if _has_rivals(source):
+    if has_rivals(cell.labels for cell in source.cells):
         names += ["ranking.csv", "comparisons.csv"]
     if settings.claims or (tuned and settings.tune.recheck):
         names += ["claims.csv"]
     if settings.plot:
-        names += _picture_names(source)
+        manifest = source if isinstance(source, Manifest) else Manifest.of(source, {})
+        names += picture_names(manifest)
     if tuned:
         names += ["tuning.csv", "tuned.yaml"]
-        names += ["sensitivity.png", "sensitivity.pdf"] * settings.plot
+        names += figure_files("sensitivity") * settings.plot
     return names
 
 
@@ -90,7 +85,7 @@ def report_on(folders: Sequence[Path], out: Path, overrides: Sequence[str] = ())
         results = read_restyled(folders, overrides)
         manifest = results.manifest
         manifest.settings = manifest.settings.model_copy(update={"plot": True})
-        names = _picture_names(manifest) if in_place else result_names(manifest)
+        names = picture_names(manifest) if in_place else result_names(manifest)
         output.expect(names, (folder / name for folder in folders for name in DATA))
         with output.writing() as aside:
             write_pictures(results, aside)
@@ -104,22 +99,6 @@ def _is_home_of(results: Results, folder: Path) -> bool:
         return read_manifest(folder) == results.manifest
     except UserError, OSError:
         return False
-
-
-def _has_rivals(source: Plan | Manifest) -> bool:
-    return len({competitor(cell.labels) for cell in source.cells}) > 1
-
-
-def _picture_names(source: Plan | Manifest) -> list[str]:
-    manifest = source if isinstance(source, Manifest) else Manifest.of(source, {})
-    stems = ["curves", *further_figures(manifest), *["ranking"] * _has_rivals(source)]
-    if (stats := source.settings.stats).breaks_down:
-        stems += breakdown_stems(stats).values()
-    figures = {"curves": source.settings.figure, **source.settings.named_figures()}
-    stems += source.settings.figures
-    texts = [f"{stem}.tex" for stem, figure in figures.items() if figure.caption is not None]
-    texts += ["table.tex"] * bool(source.settings.table.measures)
-    return ["report.html", *texts, *(f"{stem}.{form}" for stem in stems for form in ("png", "pdf"))]
 
 
 def _words(config: Any) -> Iterator[str]:

@@ -46,7 +46,7 @@ def summarise(
             scored = set(cell.scored_phases)
             for phase in (each for each in phases_of(cell) if (number, each) in parts):
                 runs = parts[number, phase]
-                if cell.phases[phase].moves:  # a random policy's first return is not on record
+                if cell.phases[phase].moves:  # a random policy's return at t = 0 is not on record
                     del runs["jumpstart"]
                 row = _means(runs, measures) | _counts(runs)
                 if other is not None and "area" in row:

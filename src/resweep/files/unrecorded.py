@@ -62,10 +62,8 @@ def _outputs(folder: Path) -> Iterator[tuple[Kind, list[Path]]]:
         report, curves = folder / "report.html", folder / "curves.pdf"
         if _marked(report) and _marked(curves) and _seconds(curves, report) < DRAWING:
             new = _NEW_PICTURES * ("changes.parquet" in names)
-            drawn = [
-                report.name,
-                *figure_files("curves", "ranking", *new),
-            ]  # maybe later, by `report`
+            # `resweep report` may have drawn these long after the manifest was written.
+            drawn = [report.name, *figure_files("curves", "ranking", *new)]
             drawn += [name for name in names if name.endswith((".png", ".pdf", ".tex"))] * bool(new)
             yield "results", _vouched(report, drawn)
     elif _marked(claims := folder / "claims.csv"):

@@ -3,6 +3,8 @@
 import re
 from datetime import datetime
 from decimal import Decimal
+from functools import reduce
+from operator import getitem
 from pathlib import Path
 
 import pytest
@@ -17,7 +19,9 @@ from resweep import UserError, api
 from resweep.cli import main
 from resweep.config.cell_config import CellComposer
 from resweep.config.composer import Composer, hydra_errors
+from resweep.config.defaults_lists import DefaultsLists
 from resweep.config.grid import axes_of
+from resweep.config.hydra_private import Loader
 from resweep.config.launch import Launch
 from resweep.config.planning import make_plan, with_entrants
 from resweep.config.request import Request
@@ -61,6 +65,42 @@ def test_it_composes_what_hydra_does(overrides):
         request = Request(composer, overrides)
         ours = request.study if request.params else request.drafts[0].resolver
         assert {key: ours.at(key) for key in ours.tree if key != "hydra"} == theirs
+
+
+@pytest.mark.parametrize(
+    ("files", "study"),
+    [
+        ({}, "defaults: [_self_]"),
+        ({"config": "defaults: [config, {extra: '${env}_${agent}'}]"}, "seed: 1"),
+        ({"agent/mine": "defaults: [dyna_q, {/extra: ours_mine}]"}, "seed: 1"),
+        (
+            {
+                "env/ours": "defaults: [dyna_maze, {/extra: _blank__mine}]",
+                "agent/mine": "defaults: [dyna_q, {override /extra@_global_.env.extra: ours_mine}]",
+            },
+            "seed: 1",
+        ),
+    ],
+)
+def test_options_that_affect_each_other_are_merged_as_hydra_lists_them(files, study):
+    usual = {"env/ours": "defaults: [dyna_maze]", "agent/mine": "defaults: [dyna_q]"}
+    extras = {f"extra/{a}_{b}": "seed: 1" for a in ("ours", "_blank_") for b in ("mine", "_blank_")}
+    for name, text in (usual | extras | {"experiment/study": study} | files).items():
+        write(f"conf/{name}.yaml", text)
+    composer, choices = Composer(["conf"]), {"agent": "mine", "env": "ours", "experiment": "study"}
+    with hydra_errors():
+        ours = DefaultsLists(composer.loader, "config", composer.parse).of(choices)
+        lines = composer.parse([f"{group}={name}" for group, name in choices.items()])
+        assert ours == composer.loader.defaults("config", lines)
+
+
+def test_hydra_is_asked_for_each_option_and_not_for_each_cell(monkeypatch):
+    asked, defaults = [], Loader.defaults
+    monkeypatch.setattr(Loader, "defaults", lambda *args: asked.append(1) or defaults(*args))
+    envs, changes = "cycle,diagonal,horizontal", "none,failure,swap_actions,scale_rewards"
+    cells = api.plan(f"env={envs}", f"change={changes}", "agent=dyna_q,frozen,old_model").cells
+    assert len(asked) < len(cells) / 2
+    assert len({id(cell.worlds) for cell in cells}) == 12
 
 
 def test_private_hydra_is_in_one_file():
@@ -135,6 +175,25 @@ def test_the_command_line_wins_over_a_case_that_sets_the_same_value_another_way(
     write("study.yaml", "cases: {a: {change: reconfigure, change.env: {horizon: 5}}}")
     assert configs("study.yaml", "change.env.horizon=9")[0]["change"]["env"] == {"horizon": 9}
     assert configs("study.yaml", "cases.a.agent.alpha=0.25")[0]["agent"]["alpha"] == 0.25
+
+
+@pytest.mark.parametrize(
+    ("chosen", "key", "place"),
+    [
+        (["change=drift", "change.to=scale_rewards"], "change.to.factor", ["change", "to"]),
+        (
+            ["change=switch", "change.every=9", "change.among=[none,scale_rewards]"],
+            "change.among.1.factor",
+            ["change", "among", 1],
+        ),
+        (["agent=detect_restart", "agent.inner=dyna_q"], "agent.inner.alpha", ["agent", "inner"]),
+    ],
+)
+def test_a_part_that_is_chosen_by_name_takes_options(chosen, key, place):
+    for words in [*chosen, f"{key}=0.25"], [f"{key}=0.25", *chosen]:
+        part = reduce(getitem, place, configs("env=dyna_maze", *words)[0])
+        assert part[key.rpartition(".")[2]] == 0.25
+        assert part["_target_"].endswith((".ScaleRewards", ".DynaQ"))
 
 
 def test_interpolation_works_everywhere():

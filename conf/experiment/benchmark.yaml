@@ -13,7 +13,7 @@ figure:
 hydra:
   sweeper:
     params:
-      agent: psrl,discounted_psrl,ucbvi,discounted_ucbvi,ucrl2,sliding_window_ucrl2,q_ucb,restart_q_ucb,detect_restart,detect_restart_fading,rl_cd,sarsa_lambda,optimistic_q,mb_1_r,dyna_q_plus,surprise,auto_transfer,step_transfer,path_transfer,fresh_start,old_model,old_model_unlimited,dyna_q,frozen
+      agent: era_transfer,psrl,discounted_psrl,ucbvi,discounted_ucbvi,ucrl2,sliding_window_ucrl2,q_ucb,restart_q_ucb,detect_restart,detect_restart_fading,rl_cd,sarsa_lambda,optimistic_q,mb_1_r,dyna_q_plus,surprise,auto_transfer,step_transfer,path_transfer,fresh_start,old_model,old_model_unlimited,dyna_q,frozen
 
 stats:
   parts:

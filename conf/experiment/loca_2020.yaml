@@ -27,6 +27,11 @@ runs: 5
 agent_settings:
   sarsa_lambda: {alpha: 0.05, trace_decay: 0.95}
   optimistic_q: {alpha: 0.2}
+names:
+  after_task_a: After the first two phases
+  from_scratch: From scratch
+  world 1: A pays 1; training starts beside it
+  world 2: A pays 1; training starts anywhere
 figure:
   title: "LoCA (2020): how soon each agent turns to the better goal"
   y: goal_B

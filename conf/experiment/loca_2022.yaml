@@ -12,6 +12,11 @@ hydra:
 runs: 10
 agent_settings:
   sarsa_lambda: {alpha: 0.03, trace_decay: 0.95}
+names:
+  loca_phases: ""
+  world 0: A pays 4
+  world 1: A pays 1; training starts beside it
+  world 2: A pays 1; training starts anywhere
 figure:
   title: "LoCA (2022): only backups at random states adapt from afar"
   since: -100000

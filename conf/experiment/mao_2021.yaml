@@ -25,6 +25,12 @@ agent_settings:
     monotone: true
     max_reward: 1
     optimism: 0
+names:
+  abrupt: Abrupt
+  abrupt_offset: Abrupt, with the swaps 500 later
+  gradual: Gradual
+  world 0: The original lock
+  world 1: The ends swapped
 figure:
   title: "Mao and others (2021): restarts help when they come with the changes"
   y: online_regret

@@ -52,7 +52,11 @@ def _lags(frames: Frames, phases: pl.DataFrame, curve: Curve) -> pl.DataFrame:
     """Each checkpoint twice: `x` after the latest change, and `x` before the next, if any."""
     # A phase's last checkpoint has the same time as the next one's first, but comes before it.
     order = (col("time") + col("phase")).alias("order")
+    switching = frames.changes.filter(col("t") > 0)["cell"].unique().to_list()
     values = frames.rows.select(*NOTE, "t", value=curve.value, optimal=curve.optimal)
+    if not curve.of_phase:  # no jump comes at a phase's end, so only its last stay is seen there
+        is_last = col("t") == col("t").max().over(NOTE)
+        values = values.filter(~(is_last & col("cell").is_in(switching)))
     points = timed(values.cast({"value": pl.Float64}), phases).with_columns(order)
     changes = timed(frames.changes, phases).filter(col("time") > 0).with_columns(order)
     if curve.of_phase:  # online regret is on record at every change, too
@@ -75,6 +79,5 @@ def _lags(frames: Frames, phases: pl.DataFrame, curve: Curve) -> pl.DataFrame:
         for side in (0, 1)
     )
     # Only a phase's own change has a checkpoint just before it, which cannot speak for the others.
-    switching = frames.changes.filter(col("t") > 0)["cell"].unique().to_list()
     is_odd = (col("side") == 0) & (col("x") == 0) & (curve.of_phase | col("cell").is_in(switching))
     return pl.concat(sides).drop_nulls(["x", "value"]).filter(~is_odd)

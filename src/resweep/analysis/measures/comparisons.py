@@ -50,7 +50,7 @@ def compare(losses: Losses) -> pl.DataFrame:
 def best_and_tied(grouped: dict[str, Groups]) -> set[str]:
     """The lowest mean loss, and those that a t-test with Holm's correction cannot tell from it.
 
-    With a single run nothing can be tested, and only equal means tie.
+    With a single run, or a difference that never varies, only equal means tie.
     """
     if len(grouped) < 2:
         return set()
@@ -60,7 +60,8 @@ def best_and_tied(grouped: dict[str, Groups]) -> set[str]:
     return {best} | {
         name
         for name, test, p in zip(others, tests, corrected, strict=True)
-        if (p >= SIGNIFICANT if "difference_low" in test else not test["difference"])
+        if not test["difference"]
+        or (p >= SIGNIFICANT and test.get("difference_low") != test.get("difference_high"))
     }
 
 

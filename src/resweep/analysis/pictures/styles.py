@@ -52,6 +52,9 @@ def styled_roles(manifest: Manifest) -> tuple[pl.DataFrame, dict[str, Style]]:
             place = places[name] if name in places else next(free)
             colour = PALETTE[place % len(PALETTE)]
             dash = (place + place // len(PALETTE)) * (len(agent_of) > 1)
+        used = {style.dash for style in styles.values()}
+        while len(agent_of) <= len(DASHES) and DASHES[dash % len(DASHES)] in used:
+            dash += 1  # a few lines can all differ, even in print
         line = figure.lines.get(name, figure.lines.get(agent))
         styles[name] = Style(colour, LINES[line] if line else DASHES[dash % len(DASHES)])
     return roles.with_columns(series=series), styles

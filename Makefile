@@ -41,6 +41,7 @@ lint: .venv/.with-dev
 
 bench: .venv/.with-bench
 	$(BIN)/python benchmarks/speed.py $(ARGS)
+	$(if $(ARGS),,$(BIN)/python benchmarks/interfaces.py)
 	$(if $(ARGS),,$(MAKE) bench-field)
 
 bench-field: setup $(PEERS)/.installed

@@ -1,6 +1,7 @@
 """Measures auto_transfer against each of its targets, and prints a Markdown table.
 
-Usage: python benchmarks/adaptation_targets.py [overrides, such as cache_dir=... or seed=1]
+Usage: python benchmarks/adaptation_targets.py [FOLDER] [overrides, such as cache_dir=... or seed=1]
+FOLDER holds the results of `resweep benchmark`; without it, the rows that need them are left out.
 Where a target names another agent, it is that agent's better figure: as published, or as tuned.
 """
 
@@ -20,14 +21,16 @@ LAYOUTS = ("cycle", "horizontal", "diagonal")
 MAIL = "env=" + ",".join(LAYOUTS)
 CELLS = (MAIL, "change=larger_reward,smaller_reward,pickup_penalty,broken_action,new_destination")
 RUNS, EPISODES_AFTER = 100, 200
-SETTINGS = api.plan("experiment=benchmark", f"agent={OURS}").settings
+FOLDERS = [word for word in sys.argv[1:] if "=" not in word]
+OVERRIDES = [word for word in sys.argv[1:] if "=" in word]
+SETTINGS = api.plan("experiment=benchmark", "agent=frozen").settings
 
 Row = tuple[str, float, str, float]
 """What is measured, its value, and how that must compare with a limit."""
 
 
 def scores(*overrides: str, **options: object) -> pl.DataFrame:
-    return resweep.run(*overrides, *sys.argv[1:], **options).scores
+    return resweep.run(*overrides, *OVERRIDES, **options).scores
 
 
 def after(frame: pl.DataFrame) -> pl.DataFrame:
@@ -39,7 +42,8 @@ def ours(*overrides: str) -> pl.DataFrame:
 
 
 def rivals(agent: str, *overrides: str) -> list[pl.DataFrame]:
-    tuned = [f"agent.{key}={value}" for key, value in SETTINGS.agent_settings[agent].items()]
+    options = SETTINGS.agent_settings[agent] | SETTINGS.tuned_for["online"].get(agent, {})
+    tuned = [f"agent.{key}={value}" for key, value in options.items()]
     return [after(scores(*overrides, *extra, agent=agent, runs=RUNS)) for extra in ([], tuned)]
 
 
@@ -101,18 +105,21 @@ def maze_rows() -> Iterator[Row]:
 
 
 def benchmark_rows() -> Iterator[Row]:
-    everyone = after(scores("experiment=benchmark"))
-    by_case = everyone.group_by("agent", "case").agg(pl.col("scaled_regret").mean())
-    held_out = list(api.plan("experiment=benchmark_held_out").settings.cases)
-    for name, cases in (
-        ("FrozenLake, a hole moves", ["lake_hole"]),
-        ("FrozenLake, the actions rotate", ["lake_rotated"]),
-        ("held-out cases, pooled", held_out),
-    ):
-        pooled = by_case.filter(pl.col("case").is_in(cases)).drop("case").group_by("agent").mean()
-        regret = dict(pooled.iter_rows())
-        own, rival = regret.pop(OURS), min(regret, key=regret.__getitem__)
-        yield f"{name}: scaled regret, against half of {rival}'s", own, "<=", regret[rival] / 2
+    """Against the best of the agents that are not our own."""
+    for folder in FOLDERS:
+        slices = resweep.load(folder).breakdown.filter(ranking="greedy").sort("mean")
+        slices = slices.filter(~pl.col("competitor").is_in([OURS, "era_transfer"]))
+        for name, part, case in (
+            ("FrozenLake, a hole moves", "benchmark_tuning", "lake_hole"),
+            ("FrozenLake, the actions rotate", "benchmark_tuning", "lake_rotated"),
+            ("held-out cases, pooled", "benchmark_held_out", None),
+        ):
+            own = after(scores(f"experiment={part}", agent=OURS, runs=10))
+            own = own.filter(case=case) if case else own
+            regret = mean(own.group_by("case").agg(pl.col("scaled_regret").mean()), "scaled_regret")
+            best = slices.filter(pl.col("value").eq_missing(case), part=part).row(0, named=True)
+            label = f"{name}: scaled regret, against half of {best['competitor']}'s"
+            yield label, regret, "<=", best["mean"] / 2
 
 
 def still_rows() -> Iterator[Row]:

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 from scipy import stats
-from speed import Row, in_the_loop, main, through_api
+from speed import EXAMPLES, Row, in_the_loop, main, through_api
 
 import resweep
 
@@ -92,5 +92,28 @@ def large() -> Iterator[Row]:
         yield row
 
 
+def untold() -> Iterator[Row]:
+    """Microseconds of CPU for a step of era_transfer, and of the agent whose YAML `BESIDE` names.
+
+    A tenth of the world is drawn again half way. The large worlds are being explored throughout.
+    """
+    beside = [Path(os.environ["BESIDE"]).absolute()] if "BESIDE" in os.environ else []
+    agents = {"era_transfer": EXAMPLES} | {file.stem: file.parent.parent for file in beside}
+    steps = 50_000
+    schedule = f"schedule.unit=steps schedule.before={steps // 2} schedule.after={steps // 2}"
+    for name, world in (
+        ("a maze of 50 open cells", "env=random_maze env.size=8 env.walls=0.22"),
+        ("a maze of 5,000", "env=random_maze env.size=80 env.walls=0.22"),
+        ("a random MDP of 50 states", "env=random_mdp env.states=50"),
+        ("one of 5,000", "env=random_mdp env.states=5000"),
+        ("a Gaussian bandit", "env=bandit"),
+        ("a noisy MDP of 200 states", "env=random_mdp env.states=200 env.rewards=gaussian"),
+    ):
+        words, row = f"{world} {schedule} change=redraw change.share=0.1 eval=none", {"world": name}
+        for agent, folder in agents.items():
+            row[agent] = 1e6 * in_the_loop(f"{words} agent={agent}", config_dir=folder)[0] / steps
+        yield row
+
+
 if __name__ == "__main__":
-    main(target, peers, large)
+    main(target, peers, large, untold)

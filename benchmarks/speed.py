@@ -34,6 +34,10 @@ MAZE = "env=dyna_maze agent.alpha=0.5 schedule.after=0 eval=none"
 SWEEPING = f"{MAZE} agent=prioritized_sweeping"
 HEADLINE = "env=diagonal change=new_destination agent=step_transfer"
 TINY = "env=dyna_maze agent=dyna_q,old_model runs=2 schedule.before=2 schedule.after=2"
+AGENTS = (
+    *("auto_transfer", "dyna_q", "dyna_q_plus", "era_transfer", "fresh_start", "old_model"),
+    *("old_model_unlimited", "path_transfer", "step_transfer", "surprise"),
+)
 EXAMPLES = Path(__file__).parent.parent / "examples"
 THREE_WORLDS = """
 runs: 2
@@ -71,9 +75,11 @@ def through_api(words: str, runs: int) -> tuple[float, resweep.Results]:
     return (seconds - start_up) * runs / (runs - 1), results
 
 
-def in_the_loop(words: str, at_least: float = 0.4) -> tuple[float, float]:
+def in_the_loop(
+    words: str, at_least: float = 0.4, config_dir: Path = EXAMPLES
+) -> tuple[float, float]:
     """CPU seconds and backups for a run, with the world already built, as in a long job."""
-    cell = api.plan(*words.split()).cells[0]
+    cell = api.plan(*words.split(), config_dir=config_dir).cells[0]
 
     def one(index: int) -> int:
         run = Run(cell, index, unroll=True)
@@ -137,7 +143,7 @@ def agents() -> Iterator[Row]:
         "Mail, 1,000 + 200": "change=new_destination schedule.before=1000",
         "Mail, 50,000 + 200": "change=new_destination",
     }
-    for agent in sorted({cell.labels["agent"] for cell in api.plan("experiment=benchmark").cells}):
+    for agent in AGENTS:
         row = {"agent": agent}
         for name, words in worlds.items():
             lines = (f"{words} agent={agent} eval={mode}" for mode in ("none", "exact", "sampled"))

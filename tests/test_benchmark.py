@@ -6,6 +6,8 @@ import pytest
 
 import resweep
 from resweep import api
+from resweep.agents.auto_transfer.memory import USES
+from resweep.agents.era_transfer.settings import OFF
 from resweep.config.composer import Composer
 from resweep.config.planning import make_plan
 from resweep.config.request import Request
@@ -63,11 +65,10 @@ def test_every_change_defeats_a_frozen_policy(run):
     assert min(regret.values()) > 0.2
 
 
-def test_the_ablation_switches_off_every_part():
-    from resweep.agents.auto_transfer.memory import USES
-
-    switched = {tuple(cell.agent.without) for cell in api.plan("experiment=ablation").cells}
-    assert switched == {(), *((part,) for part in USES.names)}
+@pytest.mark.parametrize(("name", "parts"), [("ablation", USES.names), ("era_ablation", OFF)])
+def test_an_ablation_switches_off_every_part(name, parts):
+    switched = {tuple(cell.agent.without) for cell in api.plan(f"experiment={name}").cells}
+    assert switched == {(), *((part,) for part in parts)}
 
 
 def test_a_random_maze_is_fixed_by_its_number_and_can_be_solved():

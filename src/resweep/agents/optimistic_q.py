@@ -3,7 +3,14 @@
 from typing import NamedTuple
 
 from resweep.agents.base import Agent, Alpha, Epsilon, Gamma, Task
-from resweep.agents.parts.optimism import Hope, InitialValue, Optimism, lift, new_hope, raise_hope
+from resweep.agents.parts.optimism import (
+    InitialValue,
+    Optimism,
+    OptimisticStart,
+    lift,
+    new_optimistic_start,
+    raise_initial_value,
+)
 from resweep.agents.parts.values import Values, move_toward, new_values, sample_target
 from resweep.engine.loop import Step
 from resweep.engine.random import Rng
@@ -11,7 +18,7 @@ from resweep.engine.random import Rng
 
 class QLearner(NamedTuple):
     values: Values
-    hope: Hope
+    initial: OptimisticStart
     alpha: float
     epsilon: float
     gamma: float
@@ -28,13 +35,13 @@ class OptimisticQ(Agent):
 
     def create(self, task: Task) -> QLearner:
         values = new_values(task.n_states, task.n_actions)
-        hope = new_hope(self.initial_value, self.optimism, self.gamma)
-        values.q[:] = hope.value
-        return QLearner(values, hope, self.alpha, self.epsilon, self.gamma)
+        initial = new_optimistic_start(self.initial_value, self.optimism, self.gamma)
+        values.q[:] = initial.value
+        return QLearner(values, initial, self.alpha, self.epsilon, self.gamma)
 
     @staticmethod
     def learn(memory: QLearner, step: Step, rng: Rng) -> int:
         values = memory.values
-        lift(values.q, raise_hope(memory.hope, step))
+        lift(values.q, raise_initial_value(memory.initial, step))
         move_toward(values, step.pair, sample_target(values, step, memory.gamma), memory.alpha)
         return 1

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from resweep.agents.base import Notice
 from resweep.agents.parts.model import likeliest, observe, tries
-from resweep.agents.sweeping import Sweeper, Told
+from resweep.agents.sweeping import Sweeper, SweepingUntilTold
 from resweep.engine.compiler import compiled
 from resweep.engine.records import signed
 
@@ -24,7 +24,7 @@ def carry(old: Sweeper, new: Sweeper, edge_index: int, weight: float) -> None:
     new.values.q[pair] = old.values.q[pair]
 
 
-class PathTransfer(Told):
+class PathTransfer(SweepingUntilTold):
     """Keeps only the best path from each start when the world changes."""
 
     carry_weight: CarryWeight

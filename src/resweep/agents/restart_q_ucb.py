@@ -8,7 +8,13 @@ from pydantic import Field
 
 from resweep.agents.base import Agent, Gamma, Task
 from resweep.agents.parts.events import Events, new_events, report
-from resweep.agents.parts.optimism import Hope, Optimism, lift, new_hope, raise_hope
+from resweep.agents.parts.optimism import (
+    Optimism,
+    OptimisticStart,
+    lift,
+    new_optimistic_start,
+    raise_initial_value,
+)
 from resweep.agents.parts.size import check_bytes
 from resweep.agents.parts.values import (
     Values,
@@ -33,7 +39,7 @@ class Restarter(NamedTuple):
     """The optimistic Q. Its row h * n_states + s is state s at step h of an episode."""
     stages: Records
     """One for each entry of `upper`."""
-    hope: Hope
+    initial: OptimisticStart
     h: Ints
     last_h: Ints
     """By state: the step at which it was last met. Evaluation reads that step's table."""
@@ -59,7 +65,7 @@ def restart(memory: Restarter) -> None:
     for entry in range(len(memory.stages)):
         stage = memory.stages[entry]
         stage.length, stage.visits, stage.total = memory.first_stage, 0, 0.0
-        memory.upper.q[entry] = memory.hope.value[0] - entry // n_pairs * memory.max_reward
+        memory.upper.q[entry] = memory.initial.value[0] - entry // n_pairs * memory.max_reward
     memory.age[0] = 0
 
 
@@ -86,7 +92,7 @@ def learn_in_stages(memory: Restarter, step: Step) -> None:
     stage.visits += 1
     stage.total += step.reward + memory.gamma * ahead
     if stage.visits >= int(stage.length):
-        reward_scale = abs(memory.hope.value[0]) / memory.horizon
+        reward_scale = abs(memory.initial.value[0]) / memory.horizon
         bound = stage.total / stage.visits + memory.bonus * reward_scale / math.sqrt(stage.visits)
         upper.q[entry] = min(upper.q[entry], bound) if memory.monotone else bound
         stage.length, stage.visits, stage.total = next_length(stage.length, memory.horizon), 0, 0.0
@@ -95,7 +101,7 @@ def learn_in_stages(memory: Restarter, step: Step) -> None:
 
 @compiled
 def learn(memory: Restarter, step: Step, rng: Rng) -> int:
-    lift(memory.upper.q, raise_hope(memory.hope, step))
+    lift(memory.upper.q, raise_initial_value(memory.initial, step))
     learn_in_stages(memory, step)
     memory.age[0] += step.terminated or step.truncated or not memory.counts_episodes
     if memory.age[0] >= memory.period:
@@ -152,7 +158,7 @@ class RestartQUcb(Agent):
         memory = Restarter(
             upper=new_values(tables * task.n_states, task.n_actions),
             stages=np.zeros(tables * pairs, STAGE),
-            hope=new_hope(horizon * self.max_reward, self.optimism, gamma),
+            initial=new_optimistic_start(horizon * self.max_reward, self.optimism, gamma),
             h=np.zeros(1, np.int64),
             last_h=np.zeros(task.n_states, np.int64),
             age=np.zeros(1, np.int64),
@@ -168,7 +174,9 @@ class RestartQUcb(Agent):
             gamma=gamma,
             monotone=self.monotone,
         )
-        memory.upper.q[:] = (memory.hope.value - np.arange(tables) * self.max_reward).repeat(pairs)
+        memory.upper.q[:] = (memory.initial.value - np.arange(tables) * self.max_reward).repeat(
+            pairs
+        )
         memory.stages["length"] = memory.first_stage
         return memory
 
@@ -176,7 +184,7 @@ class RestartQUcb(Agent):
     def begin(memory: Restarter, state: int, rng: Rng) -> None:
         memory.h[0] = 0
         if memory.by_step:  # no value reaches across episodes
-            memory.hope.recent[0] = 0.0
+            memory.initial.recent[0] = 0.0
 
     @staticmethod
     def act(memory: Restarter, state: int, rng: Rng) -> int:

@@ -12,7 +12,14 @@ from resweep.agents import sweeping
 from resweep.agents.base import Agent, Epsilon, Gamma, PlanningSteps, Task
 from resweep.agents.parts.events import Events, new_events, report
 from resweep.agents.parts.model import Model, forget, head_of, new_model, tries
-from resweep.agents.parts.optimism import Hope, InitialValue, Optimism, lift, new_hope, raise_hope
+from resweep.agents.parts.optimism import (
+    InitialValue,
+    Optimism,
+    OptimisticStart,
+    lift,
+    new_optimistic_start,
+    raise_initial_value,
+)
 from resweep.agents.parts.queue import Queue, new_queue
 from resweep.agents.parts.recency import scale_counts
 from resweep.agents.parts.size import check_bytes, model_bytes
@@ -29,7 +36,7 @@ class Contexts(NamedTuple):
     values: Values
     model: Model
     queue: Queue
-    hope: Hope
+    initial: OptimisticStart
     quality: Floats
     """By model: E."""
     last_used: Ints
@@ -91,7 +98,7 @@ def start_model(memory: Contexts) -> int:
     n_pairs = memory.n_states * len(memory.values.actions)
     for pair in range(k * n_pairs, (k + 1) * n_pairs):
         forget(memory.model, pair, -1)
-        memory.values.q[pair] = memory.hope.value[0]
+        memory.values.q[pair] = memory.initial.value[0]
     memory.quality[k], memory.models[0] = 0.0, max(memory.models[0], k + 1)
     return k
 
@@ -99,7 +106,7 @@ def start_model(memory: Contexts) -> int:
 @compiled
 def learn(memory: Contexts, step: Step, rng: Rng) -> int:
     quality, rewards, model = memory.quality, memory.rewards, memory.model
-    lift(memory.values.q, raise_hope(memory.hope, step))
+    lift(memory.values.q, raise_initial_value(memory.initial, step))
     rewards[0], rewards[1] = min(rewards[0], step.reward), max(rewards[1], step.reward)
     reward_range = rewards[1] - rewards[0]
     # Judge every model by this step.
@@ -166,13 +173,13 @@ class RlCd(Agent):
     def create(self, task: Task) -> Contexts:
         whole = self._whole(task)
         values = new_values(whole.n_states, task.n_actions)
-        hope = new_hope(self.initial_value, self.optimism, self.gamma)
-        values.q[:] = hope.value
+        initial = new_optimistic_start(self.initial_value, self.optimism, self.gamma)
+        values.q[:] = initial.value
         return Contexts(
             values=values,
             model=new_model(whole, self.gamma, "counts", "mean"),
             queue=new_queue(len(values.q)),
-            hope=hope,
+            initial=initial,
             quality=np.zeros(self.max_models),
             last_used=np.zeros(self.max_models, np.int64),
             context=np.zeros(1, np.int64),

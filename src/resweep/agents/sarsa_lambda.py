@@ -6,7 +6,14 @@ import numpy as np
 from pydantic import Field
 
 from resweep.agents.base import Agent, Alpha, Epsilon, Gamma, Task
-from resweep.agents.parts.optimism import Hope, InitialValue, Optimism, lift, new_hope, raise_hope
+from resweep.agents.parts.optimism import (
+    InitialValue,
+    Optimism,
+    OptimisticStart,
+    lift,
+    new_optimistic_start,
+    raise_initial_value,
+)
 from resweep.agents.parts.traces import Traces, new_traces, place_of, spread_and_decay
 from resweep.agents.parts.values import Values, epsilon_greedy, new_values, value_of
 from resweep.engine.loop import Step
@@ -19,7 +26,7 @@ UNCHOSEN = -1
 class Sarsa(NamedTuple):
     values: Values
     traces: Traces
-    hope: Hope
+    initial: OptimisticStart
     next_action: Ints
     q_old: Floats
     """What the next action was worth when it was chosen."""
@@ -42,12 +49,12 @@ class SarsaLambda(Agent):
 
     def create(self, task: Task) -> Sarsa:
         values = new_values(task.n_states, task.n_actions)
-        hope = new_hope(self.initial_value, self.optimism, self.gamma)
-        values.q[:] = hope.value
+        initial = new_optimistic_start(self.initial_value, self.optimism, self.gamma)
+        values.q[:] = initial.value
         return Sarsa(
             values=values,
             traces=new_traces(len(values.q), self.cutoff),
-            hope=hope,
+            initial=initial,
             next_action=np.full(1, UNCHOSEN),
             q_old=np.zeros(1),
             alpha=self.alpha,
@@ -69,7 +76,7 @@ class SarsaLambda(Agent):
     @staticmethod
     def learn(memory: Sarsa, step: Step, rng: Rng) -> int:
         values, traces, alpha, gamma = memory.values, memory.traces, memory.alpha, memory.gamma
-        rise = raise_hope(memory.hope, step)
+        rise = raise_initial_value(memory.initial, step)
         lift(values.q, rise)
         q, q_next = values.q[step.pair], 0.0
         # With no traces q_old cancels out, and q in its place leaves no rounding error.

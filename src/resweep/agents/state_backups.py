@@ -10,7 +10,14 @@ from pydantic import Field
 
 from resweep.agents.base import Agent, Epsilon, Gamma, Task
 from resweep.agents.parts.model import Model, estimate_unchecked, head_of, new_model, observe
-from resweep.agents.parts.optimism import Hope, InitialValue, Optimism, lift, new_hope, raise_hope
+from resweep.agents.parts.optimism import (
+    InitialValue,
+    Optimism,
+    OptimisticStart,
+    lift,
+    new_optimistic_start,
+    raise_initial_value,
+)
 from resweep.agents.parts.recency import scale_counts
 from resweep.agents.parts.size import check_bytes, model_bytes
 from resweep.agents.parts.values import Values, best_value, epsilon_greedy, new_values, pair_of
@@ -24,13 +31,13 @@ CURRENT, RANDOM, ALL = range(3)
 NO_PAIR = -1
 
 
-class Planner(NamedTuple):
+class StatePlanner(NamedTuple):
     values: Values
     """As of each state's last backup. V(s) is the largest of them."""
     choices: Values
     """Of the state in which it is about to act."""
     model: Model
-    hope: Hope
+    initial: OptimisticStart
     backups: Ints
     """Those made before the latest action."""
     last_pair: Ints
@@ -45,15 +52,15 @@ class Planner(NamedTuple):
 
 
 @compiled(checked=False)
-def look_ahead(memory: Planner, state: int, action: int) -> float:
+def look_ahead(memory: StatePlanner, state: int, action: int) -> float:
     """R + gamma P V. The part of a row that experience has not replaced pays the initial value."""
     head = head_of(memory.model, pair_of(memory.values, state, action))
-    learned, hope = memory.model.edges[head].tries, memory.hope.value[0]
-    return (1 - learned) * hope + learned * estimate_unchecked(memory.model, memory.values, head)
+    learned, initial = memory.model.edges[head].tries, memory.initial.value[0]
+    return (1 - learned) * initial + learned * estimate_unchecked(memory.model, memory.values, head)
 
 
 @compiled(checked=False)
-def back_up(memory: Planner, state: int) -> bool:
+def back_up(memory: StatePlanner, state: int) -> bool:
     """V(s) <- the largest R + gamma P V. Returns whether V(s) moved."""
     values, choices, before = memory.values, memory.choices, best_value(memory.values, state)
     look_around(memory, state)
@@ -63,13 +70,13 @@ def back_up(memory: Planner, state: int) -> bool:
 
 
 @compiled(checked=False)
-def look_around(memory: Planner, state: int) -> None:
+def look_around(memory: StatePlanner, state: int) -> None:
     for action in range(len(memory.values.actions)):
         memory.choices.q[action] = look_ahead(memory, state, action)
 
 
 @compiled
-def plan(memory: Planner, state: int, rng: Rng) -> int:
+def plan(memory: StatePlanner, state: int, rng: Rng) -> int:
     """Returns the number of states backed up."""
     n_states = len(memory.model.first_into)
     backups = 0
@@ -88,7 +95,7 @@ def plan(memory: Planner, state: int, rng: Rng) -> int:
 
 
 @compiled
-def move_row(memory: Planner, pair: int, reward: float, step: Step) -> None:
+def move_row(memory: StatePlanner, pair: int, reward: float, step: Step) -> None:
     """Move a pair's R and P a share alpha of the way to this reward and this step's end."""
     scale_counts(memory.model, pair, 1 - memory.alpha)
     observe(memory.model, pair, reward, step.next, step.terminated, memory.alpha)
@@ -122,15 +129,15 @@ class StateBackups(Agent):
         # Nothing bounds the outcomes of one state, so any pair may reach any state in two steps.
         return task._replace(n_outcomes=task.n_states * task.n_actions * 2 * task.n_states)
 
-    def create(self, task: Task) -> Planner:
+    def create(self, task: Task) -> StatePlanner:
         values = new_values(task.n_states, task.n_actions)
-        hope = new_hope(self.initial_value, self.optimism, self.gamma)
-        values.q[:] = hope.value
-        return Planner(
+        initial = new_optimistic_start(self.initial_value, self.optimism, self.gamma)
+        values.q[:] = initial.value
+        return StatePlanner(
             values=values,
             choices=new_values(1, task.n_actions),
             model=new_model(self._modelled(task), self.gamma**self.model_steps, "counts", "mean"),
-            hope=hope,
+            initial=initial,
             backups=np.zeros(1, np.int64),
             last_pair=np.full(1, NO_PAIR),
             last_reward=np.zeros(1),
@@ -145,18 +152,18 @@ class StateBackups(Agent):
     value = staticmethod(look_ahead)
 
     @staticmethod
-    def begin(memory: Planner, state: int, rng: Rng) -> None:
+    def begin(memory: StatePlanner, state: int, rng: Rng) -> None:
         memory.last_pair[0] = NO_PAIR
 
     @staticmethod
-    def act(memory: Planner, state: int, rng: Rng) -> int:
+    def act(memory: StatePlanner, state: int, rng: Rng) -> int:
         memory.backups[0] = plan(memory, state, rng) * len(memory.values.actions)
         look_around(memory, state)
         return epsilon_greedy(memory.choices, 0, memory.epsilon, rng)
 
     @staticmethod
-    def learn(memory: Planner, step: Step, rng: Rng) -> int:
-        lift(memory.values.q, raise_hope(memory.hope, step))
+    def learn(memory: StatePlanner, step: Step, rng: Rng) -> int:
+        lift(memory.values.q, raise_initial_value(memory.initial, step))
         if memory.last_pair[0] != NO_PAIR:
             both = memory.last_reward[0] + memory.gamma * step.reward
             move_row(memory, memory.last_pair[0], both, step)

@@ -12,7 +12,7 @@ from resweep.agents.parts.events import Events, new_events, report
 from resweep.agents.parts.model import NO_EDGE, forget, likeliest, same_reward, tries
 from resweep.agents.parts.values import epsilon_greedy, value_of
 from resweep.agents.path_transfer import CarryWeight, carry
-from resweep.agents.sweeping import Sweeper, Told
+from resweep.agents.sweeping import Sweeper, SweepingUntilTold
 from resweep.engine.compiler import compiled
 from resweep.engine.loop import Step
 from resweep.engine.random import Rng
@@ -21,7 +21,7 @@ from resweep.engine.records import Flags, Records, record
 _ADVICE = record(failures="i4", copied="?")
 
 
-class Shelf(NamedTuple):
+class OldAndNew(NamedTuple):
     new: Sweeper
     old: Sweeper
     advice: Records
@@ -45,7 +45,7 @@ def recommendation(old: Sweeper, state: int) -> int:
 
 
 @compiled
-def consult(memory: Shelf, state: int) -> None:
+def copy_advice(memory: OldAndNew, state: int) -> None:
     """Copy a state's recommendation, once."""
     if memory.trust[0] and not memory.advice[state].copied:
         memory.advice[state].copied = True
@@ -55,7 +55,7 @@ def consult(memory: Shelf, state: int) -> None:
 
 
 @compiled
-def judge(memory: Shelf, step: Step) -> None:
+def check_advice(memory: OldAndNew, step: Step) -> None:
     """If the step followed a recommendation, count a failure or a success."""
     index = recommendation(memory.old, step.state)
     if index == NO_EDGE or memory.old.model.edges[index].pair != step.pair:
@@ -76,7 +76,7 @@ def judge(memory: Shelf, step: Step) -> None:
         forget(new.model, step.pair, int(predicted.next))
 
 
-class StepTransfer(Told):
+class StepTransfer(SweepingUntilTold):
     """Shelves the old model, and copies its advice for each state until advice fails."""
 
     carry_weight: CarryWeight
@@ -90,8 +90,8 @@ class StepTransfer(Told):
 
     event_names = ("lost trust: the recommendation failed",)
 
-    def inherit(self, memory: Sweeper, task: Task) -> Shelf:
-        return Shelf(
+    def inherit(self, memory: Sweeper, task: Task) -> OldAndNew:
+        return OldAndNew(
             new=memory,
             old=memory,
             advice=np.zeros(task.n_states, _ADVICE),
@@ -103,37 +103,37 @@ class StepTransfer(Told):
             on_arrival=self.copy_on == "arrival",
         )
 
-    def told(self, memory: Shelf, notice: Notice) -> Shelf:
-        shelf = self.inherit(self.create(notice.task), notice.task)
-        shelf = shelf._replace(old=memory.new, events=memory.events)
-        shelf.trust[0] = True
-        shelf.new.model.noise[:] = shelf.old.model.noise
+    def told(self, memory: OldAndNew, notice: Notice) -> OldAndNew:
+        both = self.inherit(self.create(notice.task), notice.task)
+        both = both._replace(old=memory.new, events=memory.events)
+        both.trust[0] = True
+        both.new.model.noise[:] = both.old.model.noise
         if notice.state is not None:
-            consult(shelf, notice.state)
-        return shelf
+            copy_advice(both, notice.state)
+        return both
 
-    def shown(self, memory: Shelf) -> Sweeper:
+    def shown(self, memory: OldAndNew) -> Sweeper:
         """The new model with all the advice that the agent still stands to take."""
         whole = copy.deepcopy(memory)
         for state in np.flatnonzero(memory.old.model.head.reshape(len(memory.advice), -1).any(1)):
-            consult(whole, int(state))
+            copy_advice(whole, int(state))
         return whole.new
 
     @staticmethod
-    def act(memory: Shelf, state: int, rng: Rng) -> int:
-        consult(memory, state)
+    def act(memory: OldAndNew, state: int, rng: Rng) -> int:
+        copy_advice(memory, state)
         return epsilon_greedy(memory.new.values, state, memory.new.epsilon, rng)
 
     @staticmethod
-    def learn(memory: Shelf, step: Step, rng: Rng) -> int:  # type: ignore[override]
+    def learn(memory: OldAndNew, step: Step, rng: Rng) -> int:  # type: ignore[override]
         if memory.trust[0]:
-            judge(memory, step)
+            check_advice(memory, step)
         if memory.on_arrival and not step.terminated:
-            consult(memory, step.next)
+            copy_advice(memory, step.next)
         return sweeping.learn(memory.new, step, rng)
 
     @staticmethod
-    def value(memory: Shelf, state: int, action: int) -> float:
+    def value(memory: OldAndNew, state: int, action: int) -> float:
         """As if the state's recommendation had been copied, while trust lasts."""
         if memory.trust[0] and not memory.advice[state].copied:
             edge, pair = recommendation(memory.old, state), state * len(memory.old.values.actions)

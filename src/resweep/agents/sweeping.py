@@ -93,7 +93,7 @@ class PrioritizedSweeping(Agent):
         )
 
 
-class Told(PrioritizedSweeping):
+class SweepingUntilTold(PrioritizedSweeping):
     """The base of agents that are prioritized sweeping until they are told of a change."""
 
     def before_change(self) -> Agent:
@@ -101,14 +101,14 @@ class Told(PrioritizedSweeping):
         return PrioritizedSweeping(**shared)
 
 
-class FreshStart(Told):
+class FreshStart(SweepingUntilTold):
     """Discards all that it has learned when the world changes."""
 
     def told(self, memory: Sweeper, notice: Notice) -> Sweeper:
         return self.create(notice.task)
 
 
-class Frozen(Told):
+class Frozen(SweepingUntilTold):
     """Stops learning at the change: a measure of how much a change calls for new behaviour."""
 
     def told(self, memory: Sweeper, notice: Notice) -> Sweeper:

@@ -23,7 +23,7 @@ _PAIR = record(
 )
 
 
-class Optimism(NamedTuple):
+class Bonuses(NamedTuple):
     pairs: Records
     bonus: float
     value_bonus: float
@@ -90,6 +90,6 @@ class Ucbvi(PlanningAgent):
 
     act = staticmethod(actor(imagine, backup))
 
-    def own_memory(self, task: Task) -> Optimism:
+    def own_memory(self, task: Task) -> Bonuses:
         pairs = np.zeros(task.n_states * task.n_actions, _PAIR)
-        return Optimism(pairs, self.bonus, self.value_bonus, self.form == "practical")
+        return Bonuses(pairs, self.bonus, self.value_bonus, self.form == "practical")

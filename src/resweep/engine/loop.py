@@ -57,7 +57,7 @@ _CLOCK = record(
 _FADED = 1e-200  # smaller weights would slow the processor down
 
 
-class Route(NamedTuple):
+class PhaseState(NamedTuple):
     """A run's own way through a phase."""
 
     stays: Records
@@ -111,7 +111,7 @@ def make_loop(hooks: Hooks) -> Callable[..., None]:
 
     def loop(
         tables: Tables,
-        route: Route,
+        phase_state: PhaseState,
         memory: Any,
         events: Events,
         clocks: Records,
@@ -136,8 +136,10 @@ def make_loop(hooks: Hooks) -> Callable[..., None]:
         clock, entered, crowded = clocks[0], nanoseconds(), False
         clock.evaluating = 0
         while clock.row < len(checkpoints):
-            table = table_in(tables, signed(route.stays[clock.stay].table), route.shifts)
-            following = route.stays[clock.stay + 1]
+            table = table_in(
+                tables, signed(phase_state.stays[clock.stay].table), phase_state.shifts
+            )
+            following = phase_state.stays[clock.stay + 1]
             until = min(checkpoints[clock.row], following.t)
             discount = 1.0 if by_steps else table.discount
             state, age, weight = int(clock.state), int(clock.age), float(clock.weight)
@@ -178,14 +180,14 @@ def make_loop(hooks: Hooks) -> Callable[..., None]:
             if crowded or stop[0]:
                 break
             if clock.t == following.t:
-                _move_on(tables, route, clock)
+                _move_on(tables, phase_state, clock)
                 if evaluate:
                     evaluator.progress[0].adjusted = False
-                if following.meets or (following.jumps and is_told):
+                if following.has_new_part or (following.jumps and is_told):
                     clock.arrived = True
                     break
                 continue
-            stay = route.stays[clock.stay]
+            stay = phase_state.stays[clock.stay]
             is_watched = evaluate != 0 or log is not None
             paused = nanoseconds() if is_watched else 0
             while evaluate:
@@ -222,12 +224,12 @@ def _online_regret(clock: np.record, stay: np.record) -> float:
 
 
 @compiled(checked=False)
-def _move_on(tables: Tables, route: Route, clock: np.record) -> None:
+def _move_on(tables: Tables, phase_state: PhaseState, clock: np.record) -> None:
     clock.stay += 1
-    stay = route.stays[clock.stay]
-    route.regrets[clock.stay] = _online_regret(clock, stay)
+    stay = phase_state.stays[clock.stay]
+    phase_state.regrets[clock.stay] = _online_regret(clock, stay)
     if stay.wanders:
-        wander(route.shifts, tables.wander_size, route.rng)
+        wander(phase_state.shifts, tables.wander_size, phase_state.rng)
 
 
 @compiled(checked=False)

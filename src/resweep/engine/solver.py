@@ -52,7 +52,7 @@ def solve(
 def solution(table: Table, *, by_steps: bool = False, evaluated: bool = False) -> np.record:
     """Of one world."""
     stays = np.zeros(1, STAY)
-    stays["judged"] = True
+    stays["has_checkpoint"] = True
     solve(mix([table]), stays, by_steps=by_steps, evaluated=evaluated)
     return stays[0]
 
@@ -78,8 +78,8 @@ def _solve(
         table = table_in(tables, signed(stay.table), shifts)
         lay_out(table, work)
         stay.optimal_return = stay.random_return = stay.worst_return = np.nan
-        scored = evaluated and stay.judged
-        if stay.judged or not find_rates:
+        scored = evaluated and stay.has_checkpoint
+        if stay.has_checkpoint or not find_rates:
             stay.optimal_return, stay.best_earning = _returns(table, work, signed(BEST), 0.0)
         scale = min(abs(stay.optimal_return), abs(stay.best_earning))
         if scored or not find_rates:

@@ -22,8 +22,8 @@ STAY = record(
     ideal="f8",  # what the best policies have earned in the phase before it
     wanders="?",  # the rewards take a step as it begins
     jumps="?",  # it begins with a sudden change
-    meets="?",  # it brings a part that no earlier stay of the phase had
-    judged="?",  # a checkpoint falls in it
+    has_new_part="?",  # it brings a part that no earlier stay of the phase had
+    has_checkpoint="?",  # a checkpoint falls in it
 )
 SOLVED = ("optimal_return", "random_return", "worst_return", "best_earning", "random_earning")
 """The fields that the solver fills in."""

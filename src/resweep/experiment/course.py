@@ -149,7 +149,7 @@ class Course:
         real["jumps"] = (same[tables] != same[unjumped])[kept]
         firsts = np.full(len(supports), len(kept))
         np.minimum.at(firsts, supports[chosen], np.arange(len(kept)))
-        stays["meets"][firsts] = True
+        stays["has_new_part"][firsts] = True
         real["world"] = np.take(numbers, self._origins[chosen])
         real["drift"] = self._drifts[chosen]
         return stays

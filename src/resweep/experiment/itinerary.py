@@ -70,19 +70,19 @@ def forget_itineraries() -> None:
 def _itinerary(course: Course, phase: Phase, conditions: Conditions, stop: Flags) -> Itinerary:
     stays = course.stays(phase.length, conditions.numbers, *conditions.names)
     own, by_steps, evaluated = stays[:-1], conditions.by_steps, conditions.evaluated
-    judged = own["t"].searchsorted(phase.checkpoints, "right") - 1
+    at_checkpoints = own["t"].searchsorted(phase.checkpoints, "right") - 1
     if course.wander_size is None:
         solved = _solutions(course, by_steps, evaluated).of(own["table"], course)
         for field in SOLVED:
             own[field] = solved[field][own["table"]]
     else:
-        own["judged"][judged], rng = True, stream(*conditions.names, "wander")
+        own["has_checkpoint"][at_checkpoints], rng = True, stream(*conditions.names, "wander")
         solve(tables_of(course), own, by_steps=by_steps, evaluated=evaluated, rng=rng, stop=stop)
         if stop[0]:
             raise StoppedError
     lengths = np.diff(own["t"], append=phase.length)
     stays["ideal"][1:] = (own["best_earning"] * lengths).cumsum()
-    returns = (_mean(own[f"{policy}_return"][judged]) for policy in ("random", "worst"))
+    returns = (_mean(own[f"{policy}_return"][at_checkpoints]) for policy in ("random", "worst"))
     at_random = float(((own["best_earning"] - own["random_earning"]) * lengths).sum())
     jumps = np.concatenate([[0], np.flatnonzero(own["jumps"])])
     changes = np.zeros(len(jumps), CHANGE)
@@ -107,7 +107,7 @@ class _Solutions:
 
     def __init__(self, count: int, by_steps: bool, evaluated: bool) -> None:
         self._stays, self._done = np.zeros(count, STAY), np.zeros(count, np.bool_)
-        self._stays["table"], self._stays["judged"] = np.arange(count), True
+        self._stays["table"], self._stays["has_checkpoint"] = np.arange(count), True
         self._locks: dict[int, threading.Lock] = {}
         self._solve = partial(solve, by_steps=by_steps, evaluated=evaluated)
 

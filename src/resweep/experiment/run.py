@@ -20,7 +20,7 @@ from resweep.experiment.cell import Cell
 from resweep.experiment.event_log import EventLog
 from resweep.experiment.itinerary import StoppedError
 from resweep.experiment.learner import Learner
-from resweep.experiment.leg import Leg
+from resweep.experiment.phase_run import PhaseRun
 from resweep.experiment.record import Runs
 from resweep.experiment.sandbox import Sandbox
 from resweep.worlds.world import World
@@ -48,7 +48,7 @@ class Run:
         self.clock, self.events = new_clock(), EventLog()
         self.now = fields_of(self.clock)
         worlds, seed = self.cell.worlds, cell.protocol.seed
-        self.leg = Leg(self.cell, number, 0, worlds.courses[0], self.stop)
+        self.phase_run = PhaseRun(self.cell, number, 0, worlds.courses[0], self.stop)
         agent, rng = cell.agent.before_change(), stream(seed, number, "agent")
         self.learner = Learner(agent, worlds.task, worlds.digests[0], rng, unroll)
         self._world_rng, self._on_read = stream(seed, number, "world"), on_read
@@ -62,7 +62,7 @@ class Run:
     @property
     def world(self) -> World:
         """The one in force."""
-        return self.leg.world(self.now["stay"])
+        return self.phase_run.world(self.now["stay"])
 
     def advance(self, checkpoints: Ints) -> Records:
         """Train up to each `t` of this phase in turn. Returns a row for each, and records none."""
@@ -81,13 +81,13 @@ class Run:
         own = 0, slice(self._filled, self._filled + len(checkpoints))
         self._train(checkpoints, record["rows"][own], record["goals"][own], record["logged"][own])
         self._filled += len(checkpoints)
-        changes, events = self.leg.changes(), self.events
+        changes, events = self.phase_run.changes(), self.events
         self._changes += changes.tobytes()
         counts = len(changes), events.in_phase, events.kept_in_phase
-        record["notes"][0, self.phase] = (*self.leg.itinerary.note, *counts)
+        record["notes"][0, self.phase] = (*self.phase_run.itinerary.note, *counts)
 
     def next_phase(self) -> None:
-        now, earlier, learner = self.now, self.leg, self.learner
+        now, earlier, learner = self.now, self.phase_run, self.learner
         self.phase += 1
         self._begin_phase()
         phase = self.cell.phases[self.phase]
@@ -95,13 +95,13 @@ class Run:
             learner.become(self.cell.agent)
         with learner.sandbox if phase.runs_users_code else nullcontext():
             course = phase.fixed or phase.course(self.world, learner.policy)
-            self.leg = Leg(self.cell, self.number, self.phase, course, self.stop)
+            self.phase_run = PhaseRun(self.cell, self.number, self.phase, course, self.stop)
         now["t"], now["stay"], now["earned"], now["earlier_regret"] = 0, 0, 0.0, now["regret"]
         if phase.reset and now["state"] != BETWEEN_EPISODES:
             now["state"], now["episodes"] = BETWEEN_EPISODES, now["episodes"] + 1
-        self.leg.follow(earlier, now["regret"])
-        if self.leg.begins_with_jump or course.branches:
-            self._arrive(self.leg.begins_with_jump)
+        self.phase_run.follow(earlier, now["regret"])
+        if self.phase_run.begins_with_jump or course.branches:
+            self._arrive(self.phase_run.begins_with_jump)
 
     def finish(self) -> Runs:
         """Train the phases after 0. Returns all that is kept of the run."""
@@ -135,7 +135,7 @@ class Run:
                 self._charge(self.learner.react)
             if now["arrived"]:
                 now["arrived"] = False
-                self._arrive(self.leg.stays["jumps"][now["stay"]])
+                self._arrive(self.phase_run.stays["jumps"][now["stay"]])
 
     def _call_loop(self, arguments: tuple[Any, ...]) -> None:
         learner = self.learner
@@ -175,7 +175,14 @@ class Run:
         learner, by_steps = self.learner, self.cell.protocol.schedule.unit == "steps"
         ring = self.events.watch(learner.agent, learner.memory, self.now)
         return (
-            *(self.leg.tables, self.leg.route, learner.memory, ring, self.clock, self._world_rng),
+            *(
+                self.phase_run.tables,
+                self.phase_run.state,
+                learner.memory,
+                ring,
+                self.clock,
+                self._world_rng,
+            ),
             *(learner.rng, by_steps, learner.agent.is_told, checkpoints, rows, goals, self.stop),
             *(self._evaluator, evaluate, learner.logger(self.cell.agent.logs, logged)),
         )
@@ -190,13 +197,15 @@ class Run:
     def _arrive(self, by_jump: bool) -> None:
         """Make room for the world now in force, and tell the agent if it came by a jump."""
         stay, state = self.now["stay"], int(self.now["state"])
-        self.learner.meet(self.leg.outline(stay), self.leg.stages(stay))
+        self.learner.meet(self.phase_run.outline(stay), self.phase_run.stages(stay))
         if by_jump and self.learner.agent.is_told:
             where = None if state == BETWEEN_EPISODES else state
-            self._charge(self.learner.tell, self.leg.outline(stay), where)
+            self._charge(self.learner.tell, self.phase_run.outline(stay), where)
 
     def _new_evaluator(self) -> Evaluator:
         protocol = self.cell.protocol
-        evaluator = new_evaluator(self.leg.tables, protocol.eval.sampled, self.cell.worlds.goals)
+        evaluator = new_evaluator(
+            self.phase_run.tables, protocol.eval.sampled, self.cell.worlds.goals
+        )
         evaluator.seed[:] = stream(protocol.seed, self.number, "evaluation", self.phase)
         return evaluator

@@ -55,7 +55,7 @@ class Beliefs(NamedTuple):
 
 
 def read_beliefs(run: Run, t: int, eval_return: float, earlier_q: Floats | None) -> Beliefs:
-    world, stay = run.world, run.leg.stays[run.clock[0].stay]
+    world, stay = run.world, run.phase_run.stays[run.clock[0].stay]
     view = view_of(run, world)
     model, queue, q = (
         find(run.learner.agent.shown(run.learner.memory), Model),
@@ -138,10 +138,10 @@ def wrong_pairs(model: Model, world: World) -> Ints:
 
 
 def _in_force(run: Run, world: int, drift: float) -> str:
-    course, names = run.leg.course, run.cell.worlds.names
+    course, names = run.phase_run.course, run.cell.worlds.names
     if not course.branches:
         return ""
-    wandered = ", with rewards that have wandered" * bool(run.leg.route.shifts.any())
+    wandered = ", with rewards that have wandered" * bool(run.phase_run.state.shifts.any())
     return names[world] + (f", {drift:.0%} drifted" if drift else "") + wandered
 
 

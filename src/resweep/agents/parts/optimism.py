@@ -27,7 +27,7 @@ _MARGIN = 1.2
 """The initial value rises by this factor or not at all, since a rise may cost the whole table."""
 
 
-class Hope(NamedTuple):
+class OptimisticStart(NamedTuple):
     value: Floats
     """The initial value, as it stands."""
     recent: Floats
@@ -36,20 +36,20 @@ class Hope(NamedTuple):
     gamma: float
 
 
-def new_hope(initial_value: float, optimism: float, gamma: float) -> Hope:
+def new_optimistic_start(initial_value: float, optimism: float, gamma: float) -> OptimisticStart:
     first = _FAINT if optimism and not initial_value else initial_value
-    return Hope(np.full(1, first), np.zeros(1), optimism, gamma)
+    return OptimisticStart(np.full(1, first), np.zeros(1), optimism, gamma)
 
 
 @compiled
-def raise_hope(hope: Hope, step: Step) -> float:
+def raise_initial_value(initial: OptimisticStart, step: Step) -> float:
     """Raise the initial value if the latest rewards call for it. Returns by how much."""
-    recent = hope.gamma * hope.recent[0] + step.reward
-    hope.recent[0] = 0.0 if step.terminated else recent
-    wanted = hope.optimism * recent
-    if wanted <= max(_MARGIN * hope.value[0], 0.0):
+    recent = initial.gamma * initial.recent[0] + step.reward
+    initial.recent[0] = 0.0 if step.terminated else recent
+    wanted = initial.optimism * recent
+    if wanted <= max(_MARGIN * initial.value[0], 0.0):
         return 0.0
-    rise, hope.value[0] = wanted - hope.value[0], wanted
+    rise, initial.value[0] = wanted - initial.value[0], wanted
     return rise
 
 

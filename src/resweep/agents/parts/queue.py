@@ -24,7 +24,7 @@ class Queue(NamedTuple):
     keys: Ints
     """Node i has children 8(i + 1) to 8(i + 1) + 7; node 0 to 7 are the top. An empty key is 0."""
     size: Ints
-    lot: Ints
+    tie_breaker: Ints
     """The state of a 31-bit linear congruential generator, which draws for ties."""
     pair_bits: int
     first_leaf: int
@@ -47,8 +47,8 @@ def push(queue: Queue, pair: int, priority: float, threshold: float = -1.0) -> N
     if not 0 <= pair < len(queue.keys) - queue.first_leaf:
         raise IndexError("a pair is out of range")
     bits = int(np.float64(abs(priority)).view(np.int64))
-    lot = queue.lot[0] = (queue.lot[0] * 1103515245 + 12345) & (_IN_USE - 1)
-    key = (bits & _PRIORITY_BITS) | _IN_USE | (lot & ~queue.pair_bits) | pair
+    tie_breaker = queue.tie_breaker[0] = (queue.tie_breaker[0] * 1103515245 + 12345) & (_IN_USE - 1)
+    key = (bits & _PRIORITY_BITS) | _IN_USE | (tie_breaker & ~queue.pair_bits) | pair
     key *= int(priority > threshold)
     node = np.uint32(queue.first_leaf + pair)
     queue.size[0] += (queue.keys[node] == 0) & (key > 0)

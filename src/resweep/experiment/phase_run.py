@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from resweep.engine.loop import Route
+from resweep.engine.loop import PhaseState
 from resweep.engine.random import stream
 from resweep.engine.records import Flags, Records
 from resweep.errors import UserError
@@ -16,7 +16,7 @@ from resweep.worlds.world import World
 _NO_SHIFTS, _NO_RNG = np.zeros(0), stream()
 
 
-class Leg:
+class PhaseRun:
     def __init__(self, cell: Cell, run: int, place: int, course: Course, stop: Flags) -> None:
         """`place` is the phase's. This solves any world that no earlier run has."""
         phase, numbers = cell.phases[place], cell.worlds.numbers[place]
@@ -42,28 +42,28 @@ class Leg:
         if course.wander_size is not None:
             pairs = self.tables.n_states * self.tables.n_actions
             wandering = np.zeros(pairs), stream(*names, "wander")
-        self.route = Route(self.stays, np.zeros(len(self.stays)), *wandering)
+        self.state = PhaseState(self.stays, np.zeros(len(self.stays)), *wandering)
 
-    def follow(self, earlier: Leg, regret: float) -> None:
+    def follow(self, earlier: PhaseRun, regret: float) -> None:
         """Begin where another phase has ended."""
         last = earlier._tables[-2]
         self.begins_with_jump = earlier.course.differs(
-            last, earlier.route.shifts, self.course, self._tables[0]
+            last, earlier.state.shifts, self.course, self._tables[0]
         )
-        self.route.regrets[0] = regret
+        self.state.regrets[0] = regret
 
     def changes(self) -> Records:
         """Those that the run has met, once the phase is over."""
         met = slice(0 if self.begins_with_jump and self._has_length else 1, None)
         changes = self.itinerary.changes[met].copy()
-        changes["online_regret"] = self.route.regrets[self.itinerary.jumps[met]]
+        changes["online_regret"] = self.state.regrets[self.itinerary.jumps[met]]
         return changes
 
     def outline(self, stay: int) -> Outline:
         return self.course.outline(self._tables[stay])
 
     def world(self, stay: int) -> World:
-        return self.course.world(self._tables[stay], self.route.shifts)
+        return self.course.world(self._tables[stay], self.state.shifts)
 
     def stages(self, stay: int) -> dict[str, Stage]:
         """What a stay's world is mixed from, by digest."""

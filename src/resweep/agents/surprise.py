@@ -10,6 +10,7 @@ from pydantic import Field
 from resweep.agents import sweeping
 from resweep.agents.base import Task
 from resweep.agents.parts.model import Model, edge_of, head_of, is_odd, tries
+from resweep.agents.parts.recency import scale_counts
 from resweep.agents.parts.values import (
     Values,
     best_value,
@@ -42,15 +43,6 @@ def forgetting(count: float, total: float, n_states: int, prior: float, volatili
     """m S / (1 + m S), where S is an outcome's chance under the prior over that under the model."""
     surprise = (total + prior) / (n_states * count + prior)
     return volatility * surprise / (1 + volatility * surprise)
-
-
-@compiled
-def _fade(model: Model, pair: int, keep: float) -> None:
-    index = head_of(model, pair)
-    model.edges[index].tries *= keep
-    while index:
-        model.edges[index].count *= keep
-        index = int(model.edges[index].sibling)
 
 
 @compiled
@@ -97,7 +89,7 @@ class Surprise(PrioritizedSweeping):
         if not model.mean_reward and is_odd(model, index, step.reward):
             seen = 0.0  # as surprising as an outcome that it has never had
         lost = forgetting(seen, total, len(model.first_into), memory.prior, memory.volatility)
-        _fade(model, step.pair, 1 - lost)
+        scale_counts(model, step.pair, 1 - lost, 0.0)
         backups = sweeping.learn(memory.sweeper, step, rng)
         if memory.novelty_weight == 0:
             return backups

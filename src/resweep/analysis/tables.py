@@ -11,7 +11,8 @@ from tabulate import tabulate
 
 from resweep.analysis.labels import change_name
 from resweep.analysis.results import Results
-from resweep.experiment.measures import CONDUCT, is_goal
+from resweep.experiment.measures import CONDUCT
+from resweep.experiment.quantities import is_goal
 
 SHOWN = (
     *("regret", "final_performance", "dip", "time_to_threshold"),

@@ -8,6 +8,7 @@ from typing import Any, overload
 
 import numpy as np
 
+from resweep.engine.digest import compiled_core, digest
 lazy from resweep.engine.jit import Compiled
 
 _SWITCHED_OFF = os.environ.get("NUMBA_DISABLE_JIT") == "1"
@@ -68,6 +69,11 @@ class Kernel:
     @cached_property
     def _compiled(self) -> Any:
         return Compiled(self.function, self.name, self.key)
+
+
+def engine_kernel(function: Callable[..., Any], name: str) -> Kernel:
+    """A kernel that is built from the engine alone, so the engine's digest covers its code."""
+    return Kernel(function, name, digest(compiled_core(), name))
 
 
 _at: dict[int, Kernel] = {}

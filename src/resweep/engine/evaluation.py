@@ -5,8 +5,7 @@ from functools import cache
 import numpy as np
 
 from resweep.engine.chain import begin_chain, cut_chain, link
-from resweep.engine.compiler import Kernel, compiled
-from resweep.engine.digest import compiled_core, digest
+from resweep.engine.compiler import compiled, engine_kernel
 from resweep.engine.evaluator import (
     BATCH,
     Evaluator,
@@ -110,7 +109,7 @@ def _draw_greedy(evaluator: Evaluator, table: Table, state: int) -> int:
     return action
 
 
-EVALUATION = Kernel(evaluate, "the evaluator", digest(compiled_core(), "evaluate"))
+EVALUATION = engine_kernel(evaluate, "the evaluator")
 
 IDLE = new_evaluator(mix([ONE_STATE]))
 """What the loop is given when nothing is evaluated."""

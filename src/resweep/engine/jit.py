@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from types import CodeType, FunctionType, LazyImportType
+from types import FunctionType, LazyImportType
 from typing import Any
 
 import numba
@@ -20,6 +20,7 @@ from numba.core.errors import TypingError
 from numba.extending import lower_builtin, type_callable, typeof_impl
 from tqdm import tqdm
 
+from resweep.engine.bytecode import names_in
 from resweep.engine.compiler import call_at, nanoseconds
 from resweep.engine.digest import digest
 from resweep.errors import UserError, is_users_file
@@ -64,16 +65,11 @@ def _for_numba(function: FunctionType) -> FunctionType:
     reads globals from their dict, where a lazy import is only a placeholder.
     """
     code, space = function.__code__, function.__globals__
-    for name in _names_in(code):
+    for name in names_in(code):
         if type(space.get(name)) is LazyImportType:
             space[name] = space[name].resolve()
     defaults, closure = function.__defaults__, function.__closure__
     return FunctionType(code, space, None, defaults, closure, function.__kwdefaults__)
-
-
-def _names_in(code: CodeType) -> set[str]:
-    inner = (_names_in(each) for each in code.co_consts if isinstance(each, CodeType))
-    return set(code.co_names).union(*inner)
 
 
 def _is_ours(function: FunctionType) -> bool:

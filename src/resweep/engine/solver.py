@@ -4,8 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from resweep.engine.compiler import Kernel, call_at, compiled
-from resweep.engine.digest import compiled_core, digest
+from resweep.engine.compiler import call_at, compiled, engine_kernel
 from resweep.engine.induction import (
     BEST,
     RANDOM,
@@ -104,8 +103,8 @@ def _find_rates(table: Table, work: Workspace, trends: Records, stays: Records) 
     return 0
 
 
-SOLVER = Kernel(_solve, "the solver", digest(compiled_core(), "solve"))
-RATES = Kernel(_find_rates, "the solver of rates", digest(compiled_core(), "rates"))
+SOLVER = engine_kernel(_solve, "the solver")
+RATES = engine_kernel(_find_rates, "the solver of rates")
 
 
 @cache

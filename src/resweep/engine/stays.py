@@ -1,7 +1,6 @@
 """A run's way through a phase: a list of stays, each in one world."""
 
-from resweep.engine.compiler import Kernel, compiled
-from resweep.engine.digest import compiled_core, digest
+from resweep.engine.compiler import compiled, engine_kernel
 from resweep.engine.distributions import normal
 from resweep.engine.random import Rng
 from resweep.engine.records import Floats, record
@@ -40,4 +39,4 @@ def _wander(shifts: Floats, size: float, rng: Rng) -> None:
     wander(shifts, size, rng)
 
 
-WANDER = Kernel(_wander, "the wandering of rewards", digest(compiled_core(), "wander"))
+WANDER = engine_kernel(_wander, "the wandering of rewards")

@@ -15,7 +15,8 @@ from resweep.engine.records import Records
 from resweep.experiment.keys import keys_of
 from resweep.experiment.phases import phases_of
 from resweep.experiment.plugins import class_of, instantiate
-from resweep.experiment.record import GOAL, check_logs, record_type
+from resweep.experiment.quantities import GOAL
+from resweep.experiment.record import check_logs, record_type
 from resweep.experiment.settings import Protocol
 from resweep.experiment.stage import Stage, hold
 from resweep.experiment.survey import survey

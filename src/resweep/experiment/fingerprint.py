@@ -17,6 +17,7 @@ import numpy as np
 from pydantic import BaseModel
 
 from resweep.agents.plain import GLOBAL_GENERATORS
+from resweep.engine.bytecode import names_in, with_nested
 from resweep.engine.digest import digest
 from resweep.errors import is_users_file
 
@@ -101,7 +102,7 @@ class Fingerprinter:
             wrapped = variants or attributes.get("__wrapped__", closure)
             own = "<locals>" in function.__code__.co_qualname and wrapped
             return module, function.__code__.co_qualname, self._version(module), own
-        self.reads_environment |= bool({"environ", "getenv"} & _scan(function.__code__)[2])
+        self.reads_environment |= bool({"environ", "getenv"} & names_in(function.__code__))
         defaults = function.__defaults__, function.__kwdefaults__
         return function.__code__, defaults, closure, attributes, list(_references(function))
 
@@ -216,8 +217,8 @@ def _closure(function: FunctionType) -> list[Any]:
 
 def _references(function: FunctionType) -> Iterator[Any]:
     """The globals that a function uses, and the modules that it imports."""
-    space, (used, imports, names) = function.__globals__, _scan(function.__code__)
-    if {"globals", "eval", "exec"} & set(used) or {"sys", "modules"} <= names:
+    space, (used, imports) = function.__globals__, _globals_and_imports(function.__code__)
+    if {"globals", "eval", "exec"} & set(used) or {"sys", "modules"} <= names_in(function.__code__):
         yield {name: value for name, value in space.items() if not name.startswith("__")}
     yield from ((name, space[name]) for name in used if name in space)
     for level, members, name in imports:
@@ -227,16 +228,14 @@ def _references(function: FunctionType) -> Iterator[Any]:
 
 
 @cache
-def _scan(code: CodeType) -> tuple[list[str], list[Any], set[str]]:
-    """The globals, imports and names of some code, and of the code inside it."""
-    lines = [line for line in dis.get_instructions(code) if line.opname != "EXTENDED_ARG"]
+def _globals_and_imports(code: CodeType) -> tuple[list[str], list[Any]]:
+    """The globals that some code loads, and the level, members and module of each import."""
+    instructions = (line for each in with_nested(code) for line in dis.get_instructions(each))
+    lines = [line for line in instructions if line.opname != "EXTENDED_ARG"]
     used = [line.argval for line in lines if line.opname in ("LOAD_GLOBAL", "LOAD_NAME")]
     imports = [
         [each.argval for each in lines[at - 2 : at + 1]]
         for at, line in enumerate(lines)
         if line.opname == "IMPORT_NAME"
     ]
-    names = set(code.co_names)
-    for inner in (_scan(each) for each in code.co_consts if isinstance(each, CodeType)):
-        used, imports, names = used + inner[0], imports + inner[1], names | inner[2]
-    return list(dict.fromkeys(used)), imports, names
+    return list(dict.fromkeys(used)), imports

@@ -14,7 +14,7 @@ from resweep.engine.stays import SOLVED, STAY
 from resweep.engine.tables import Tables, mix
 from resweep.experiment.course import Course
 from resweep.experiment.phases import Phase
-from resweep.experiment.record import CHANGE
+from resweep.experiment.record import CHANGE, NOTE
 from resweep.experiment.stage import BUDGET, stage_of
 
 _STAYS_KEPT = 500_000
@@ -31,8 +31,8 @@ class Itinerary(NamedTuple):
     """The places of the first stay, and of those that begin with a jump."""
     changes: Records
     """One for each of `jumps`, but for the run's regret."""
-    note: tuple[float, ...]
-    """The first fields of the phase's note."""
+    note: Records
+    """The phase's note, without the counts that differ from run to run."""
 
 
 class Conditions(NamedTuple):
@@ -82,12 +82,15 @@ def _itinerary(course: Course, phase: Phase, conditions: Conditions, stop: Flags
             raise StoppedError
     lengths = np.diff(own["t"], append=phase.length)
     stays["ideal"][1:] = (own["best_earning"] * lengths).cumsum()
-    returns = (_mean(own[f"{policy}_return"][at_checkpoints]) for policy in ("random", "worst"))
-    at_random = float(((own["best_earning"] - own["random_earning"]) * lengths).sum())
+    note = np.zeros(1, NOTE)
+    for field in "random_return", "worst_return":
+        note[field] = _mean(own[field][at_checkpoints])
+    note["ideal_earnings"] = stays["ideal"][-1]
+    note["random_online_regret"] = ((own["best_earning"] - own["random_earning"]) * lengths).sum()
     jumps = np.concatenate([[0], np.flatnonzero(own["jumps"])])
     changes = np.zeros(len(jumps), CHANGE)
     changes["t"], changes["world"] = own["t"][jumps], own["world"][jumps]
-    return Itinerary(stays, jumps, changes, (*returns, float(stays[-1].ideal), at_random))
+    return Itinerary(stays, jumps, changes, note)
 
 
 _kept_itinerary = cached(

@@ -10,7 +10,8 @@ from typing import Literal, NamedTuple
 import polars as pl
 from polars import col
 
-from resweep.experiment.record import GOAL
+from resweep.experiment.quantities import is_goal
+from resweep.experiment.record import NOTE
 
 WORST_REGRET = 2.0
 """The scaled regret that the worst policy can have at most."""
@@ -172,10 +173,7 @@ BUILT_IN = (
         logarithmic=True,
     ),
 )
-FACTS = (
-    *("optimal_return", "initial", "reached", "random_return", "worst_return", "ideal_earnings"),
-    *("random_online_regret", "changes", "events", "events_kept", "terminations"),
-)
+FACTS = ("optimal_return", "initial", "reached", *(NOTE.names or ()), "terminations")
 """What runs.parquet has besides measures."""
 OF_CELLS = ("jumpstart", "transfer_ratio", "never_reached", "never_finished", "events", "changes")
 """What summary.csv has besides the means of measures."""
@@ -192,10 +190,6 @@ ALARM_COLUMNS = {
 CPU = "microseconds_per_step"
 CONDUCT = {CPU: "CPU us/step", **ALARM_COLUMNS}
 """The columns that stand beside a rank, and their headings."""
-
-
-def is_goal(column: str) -> bool:
-    return column[:-1] == GOAL
 
 
 def label_of_column(name: str) -> str:

@@ -10,7 +10,7 @@ import polars as pl
 from resweep.errors import UserError, choices, describe
 from resweep.experiment.measures import BUILT_IN, FACTS, OF_CELLS, RANKINGS, RunMeasure, of_columns
 from resweep.experiment.modules import import_for, searching
-from resweep.experiment.quantities import QUANTITIES
+from resweep.experiment.quantities import LABELS, QUANTITIES
 from resweep.experiment.rows import COLUMNS
 from resweep.experiment.settings import InPython, OwnMeasure, Settings
 
@@ -19,8 +19,7 @@ Expressions = Mapping[str, pl.Expr]
 
 _TAKEN = {
     *(*COLUMNS, *FACTS, *OF_CELLS, *QUANTITIES, *RANKINGS, *(each.name for each in BUILT_IN)),
-    *("env", "change", "agent", "case", "eval", "seed", "runs", "cell", "n_runs", "scored"),
-    *("variant", "tuned_for"),
+    *(*LABELS, "n_runs", "scored", "variant"),
     *("competitor", "setting", "ranked_setting", "group", "length", "worst", "reward_behind_best"),
 }
 _WHOLE = ("run", "phase", "t", "episodes", "steps", "backups", "world")

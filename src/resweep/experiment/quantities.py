@@ -23,7 +23,17 @@ _OF_GREEDY_POLICY = {
 }
 
 
+GOAL = "goal_"
+"""How the column of a goal's share starts."""
+LABELS = ("env", "change", "agent", "case", "eval", "seed", "runs", "cell", TUNED_FOR)
+"""The columns that say which cell a row is of. No logged number or measure may have their names."""
+
+
+def is_goal(column: str) -> bool:
+    return column[:-1] == GOAL
+
+
 def ranking_behind(quantity: str) -> str:
     """Whose cells a quantity is read from, where an agent is tuned for each ranking."""
-    is_of_goal = quantity.removeprefix("mean_").removeprefix("last_")[:-1] == "goal_"
+    is_of_goal = is_goal(quantity.removeprefix("mean_").removeprefix("last_"))
     return "greedy" if quantity in _OF_GREEDY_POLICY or is_of_goal else "online"

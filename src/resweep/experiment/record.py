@@ -8,7 +8,7 @@ from resweep.agents.base import Agent
 from resweep.engine.loop import ROW
 from resweep.engine.records import Records, record
 from resweep.errors import UserError
-from resweep.experiment.quantities import QUANTITIES, TUNED_FOR
+from resweep.experiment.quantities import GOAL, LABELS, QUANTITIES
 
 NOTE = record(
     random_return="f8",  # these two are means over the checkpoints
@@ -23,14 +23,11 @@ NOTE = record(
 CHANGE = record(t="i8", world="i8", online_regret="f8")
 """A sudden change: when it came, what it brought, and the run's regret until then."""
 
-GOAL = "goal_"
-"""How the column of a goal's share starts."""
+
 MAX_LOGS = 100
 _TAKEN = {
     *(*ROW.fields, *NOTE.fields),  # type: ignore[misc]
-    *("env", "change", "agent", "case", "eval", "seed", "runs", "cell", "run", "phase", "t"),
-    *QUANTITIES,
-    TUNED_FOR,
+    *(*LABELS, *QUANTITIES, "run", "phase", "t"),
 }
 
 

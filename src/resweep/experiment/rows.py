@@ -6,18 +6,14 @@ import numpy as np
 import polars as pl
 
 from resweep.engine.events import EVENT
+from resweep.engine.loop import ROW
 from resweep.engine.records import Ints
 from resweep.experiment.cell import Cell
-from resweep.experiment.record import CHANGE, GOAL, Runs
+from resweep.experiment.quantities import GOAL
+from resweep.experiment.record import CHANGE, NOTE, Runs
 
-_FROM_THE_LOOP = (
-    *("episodes", "steps", "reward", "backups", "eval_return", "optimal_return"),
-    *("online_regret", "world", "drift"),
-)
-_NOTED = (
-    *("random_return", "worst_return", "ideal_earnings", "random_online_regret"),
-    *("changes", "events", "events_kept"),
-)
+_FROM_THE_LOOP = [name for name in ROW.names or () if name != "terminations"]
+"""Terminations are given once for each phase, in the notes."""
 COLUMNS = ("run", "phase", "t", *_FROM_THE_LOOP)
 """What all rows have besides their cell. Any other column is a goal's share or a logged number."""
 
@@ -56,7 +52,7 @@ def frames_of(cell: Cell, number: int, stored: Runs) -> Frames:
         "cell": np.full(runs * n_phases, number, np.uint32),
         "run": np.repeat(np.arange(runs), n_phases),
         "phase": np.tile(np.arange(n_phases), runs),
-        **{name: note[name] for name in _NOTED},
+        **{name: note[name] for name in NOTE.names or ()},
         "terminations": np.diff(row["terminations"][:, sizes.cumsum() - 1], axis=1, prepend=0),
     }
 

@@ -83,8 +83,11 @@ class Run:
         self._filled += len(checkpoints)
         changes, events = self.phase_run.changes(), self.events
         self._changes += changes.tobytes()
-        counts = len(changes), events.in_phase, events.kept_in_phase
-        record["notes"][0, self.phase] = (*self.phase_run.itinerary.note, *counts)
+        notes = record["notes"][0, self.phase :]
+        notes[:1] = self.phase_run.itinerary.note
+        note = fields_of(notes)
+        note["changes"], note["events"] = len(changes), events.in_phase
+        note["events_kept"] = events.kept_in_phase
 
     def next_phase(self) -> None:
         now, earlier, learner = self.now, self.phase_run, self.learner

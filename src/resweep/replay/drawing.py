@@ -13,6 +13,7 @@ from resweep.analysis.pictures.scenes import draw_scene, plain_text
 from resweep.replay.beliefs import Beliefs, Move
 from resweep.replay.trace import Trace
 from resweep.worlds.graph import GraphView
+from resweep.worlds.legend import OPEN
 from resweep.worlds.view import Link, View
 
 BLUE, RED, GREEN, PURPLE = "#0072B2", "#D55E00", "#009E73", "#AA4499"
@@ -112,7 +113,7 @@ def draw_route(axes: Axes, beliefs: Beliefs, limits: tuple[float, float]) -> Non
     elif beliefs.values is not None:
         values = np.full(view.shape, np.nan)
         values.flat[: len(beliefs.values)] = beliefs.values
-        values[~np.isin([list(row) for row in scene.tiles], list(".S^>V<"))] = np.nan
+        values[~np.isin([list(row) for row in scene.tiles], list(OPEN))] = np.nan
         axes.imshow(
             values, cmap="YlGn", vmin=limits[0], vmax=limits[1], alpha=0.6, interpolation="none"
         )

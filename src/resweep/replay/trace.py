@@ -179,7 +179,8 @@ def _replay_phase(
 def _new_events(run: Run, before: World) -> list[Event]:
     found, jumps = [], run.phase_run.itinerary.jumps
     world_of, jumped_at = lru_cache(1)(run.phase_run.world), run.phase_run.stays["t"][jumps]
-    for time, kind, state, action, after, reward, t in run.events.of_phase().tolist():
+    events = run.events.of_phase()[["time", "kind", "state", "action", "next", "reward", "t"]]
+    for time, kind, state, action, after, reward, t in events.tolist():
         latest = int(jumps[jumped_at.searchsorted(t) - 1])
         usual = likeliest_move(world_of(latest - 1) if latest else before, state, action)
         move = Move(state, action, after, reward)

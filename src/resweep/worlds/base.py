@@ -12,14 +12,13 @@ from pydantic import Field
 from resweep.engine.records import Floats
 from resweep.errors import UserError
 from resweep.options import Options
+from resweep.worlds.legend import OPEN
 from resweep.worlds.world import World
 
 Policy = Callable[[int], int]
 """An agent's greedy action in a state; the lowest, on ties."""
 Places = Annotated[list[int | tuple[int, int]], Field(min_length=1)] | Literal["anywhere"] | None
 Reward = Annotated[float, Field(ge=-1e12, le=1e12)]
-_OPEN = ".S^>V<"
-"""The tiles that an agent can stand on."""
 
 
 class Env(Options):
@@ -162,7 +161,7 @@ def _spread(world: World, places: Places, key: str) -> Floats:
     weights, (rows, columns) = np.zeros(world.n_states), world.view.shape
     if not isinstance(places, list):
         tiles = world.view.tiles
-        places = [(r, c) for r, c in np.ndindex(rows, columns) if tiles[r][c] in _OPEN]
+        places = [(r, c) for r, c in np.ndindex(rows, columns) if tiles[r][c] in OPEN]
     for place in places:
         if not isinstance(place, int) and not (0 <= place[0] < rows and 0 <= place[1] < columns):
             raise UserError(
@@ -174,7 +173,7 @@ def _spread(world: World, places: Places, key: str) -> Floats:
             shown = state if isinstance(place, int) else f"{state}, which {list(place)} would be"
             raise UserError(f"{key}: the states are 0 to {world.n_states - 1}, not {shown}.")
         row, column = world.view.cell(state)
-        if world.view.tiles[row][column] not in _OPEN:
+        if world.view.tiles[row][column] not in OPEN:
             raise UserError(
                 f"{key}: [{row}, {column}] is a wall, a pit or a goal. Choose another cell."
             )

@@ -8,6 +8,8 @@ WALL, FREE, START, PIT = "#", ".", "S", "P"
 ONE_WAY = "^>V<"
 """North, east, south and west: the order of the actions."""
 RESERVED = WALL + FREE + START + PIT + ONE_WAY
+OPEN = FREE + START + ONE_WAY
+"""The tiles that an agent can stand on."""
 BLANK = " "
 """A space, or an empty cell."""
 WORDS = {"wall": WALL, "floor": FREE, "start": START, "goal": "G", "pit": PIT}

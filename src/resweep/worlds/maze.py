@@ -8,7 +8,7 @@ from pydantic import Field, field_validator, model_validator
 lazy from scipy.sparse import coo_array
 lazy from scipy.sparse.csgraph import dijkstra
 
-from resweep.engine.records import Flags
+from resweep.engine.records import Flags, Floats
 from resweep.errors import UserError
 from resweep.worlds.base import Change, Env, Reward
 from resweep.worlds.legend import FREE, ONE_WAY, PIT, RESERVED, START, WALL, Legend, entries_of
@@ -88,16 +88,14 @@ class Maze(Env):
     def build(self) -> World:
         grid = _enlarge(self.read(self.map, "env.map"), self.scale)
         cells = grid.ravel()
-        sideways = [0, 1, 3] if self.slip else [0]
-        after = moves(grid)[:, (np.arange(4)[:, None] + sideways) % 4]
+        prob, after = slippery_moves(grid, self.slip, slots=3 if self.slip else 1)
         pays, pits = np.zeros(len(cells)), cells == PIT
         for symbol, reward in {**self.goals, PIT: self.pit_reward}.items():
             pays[cells == symbol] = reward
         ends = np.isin(cells, list(self.goals)) | (pits & self.pit_ends)
         starts = cells == START
-        chances = np.array([1 - self.slip, self.slip / 2, self.slip / 2])[: len(sideways)]
         return World(
-            prob=np.broadcast_to(chances, after.shape),
+            prob=prob,
             next=after if self.pit_ends else np.where(pits[after], starts.argmax(), after),
             reward=pays[after] - self.step_cost,
             terminal=ends[after],
@@ -155,6 +153,12 @@ def moves(grid: Grid) -> NDArray[np.int32]:
         blocked |= one_way & (grid != ONE_WAY[action])
         result.append(np.where(blocked, here, numbers[ahead]).ravel())
     return np.stack(result, axis=1)
+
+
+def slippery_moves(grid: Grid, slip: float, slots: int = 3) -> tuple[Floats, NDArray[np.int32]]:
+    """A world's `prob` and `next`. The slots are for going ahead, to the right and to the left."""
+    after = moves(grid)[:, (np.arange(4)[:, None] + [0, 1, 3][:slots]) % 4]
+    return np.broadcast_to([1 - slip, slip / 2, slip / 2][:slots], after.shape), after
 
 
 def _enlarge(grid: Grid, scale: int) -> Grid:

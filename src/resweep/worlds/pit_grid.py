@@ -6,7 +6,7 @@ from pydantic import Field
 from resweep.worlds.base import Reward
 from resweep.worlds.drawn import Arrays, Drawn
 from resweep.worlds.legend import FREE, PIT, START
-from resweep.worlds.maze import ACTIONS, moves
+from resweep.worlds.maze import ACTIONS, slippery_moves
 from resweep.worlds.view import View
 from resweep.worlds.world import World
 
@@ -29,9 +29,9 @@ class PitGrid(Drawn):
         pays = np.where(cells == PIT, float(self.pit_reward), 0.0)
         pays[corners] = drawn["pay"][corners]
         grid = cells.reshape(size, size)
-        after = moves(grid)[:, (np.arange(4)[:, None] + np.array([0, 1, 3])) % 4]
+        prob, after = slippery_moves(grid, self.slip)
         return World(
-            prob=np.broadcast_to([1 - self.slip, self.slip / 2, self.slip / 2], after.shape),
+            prob=prob,
             next=after,
             reward=pays[after] - self.step_cost,
             terminal=~np.isin(cells, [FREE, START])[after],

@@ -3,11 +3,13 @@
 import math
 import string
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, ClassVar, NamedTuple
+
+from resweep.worlds.legend import RESERVED
 
 Cell = tuple[int, int]
 Place = tuple[float, float]
-GOAL_SYMBOLS = "".join(c for c in string.ascii_uppercase + string.digits if c not in "SPV")
+GOAL_SYMBOLS = "".join(c for c in string.ascii_uppercase + string.digits if c not in RESERVED)
 
 
 class Link(NamedTuple):
@@ -48,6 +50,13 @@ class View:
 
     tiles: tuple[str, ...]
 
+    states_are_cells: ClassVar[bool] = True
+    """Whether state n is the nth cell. Writing `cell` declares that it is not."""
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        cls.states_are_cells = cls.cell is View.cell
+
     @classmethod
     def plain(cls, n_states: int) -> View:
         """For a world with no geometry: its states in a row, or a square if there are many."""
@@ -61,7 +70,7 @@ class View:
 
     def is_grid_of(self, n_states: int) -> bool:
         """Whether each state has a cell to itself, so that values can be drawn on the cells."""
-        return type(self).cell is View.cell and n_states <= self.shape[0] * self.shape[1]
+        return self.states_are_cells and n_states <= self.shape[0] * self.shape[1]
 
     def cell(self, state: int) -> Cell:
         return divmod(state, self.shape[1])

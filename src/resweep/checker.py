@@ -90,6 +90,7 @@ def _check_agent(cell: Cell, unevaluated: Cell, compiles: bool) -> None:
 
 
 def _check_plainer_causes(cell: Cell, plain: Runs) -> None:
+    """Rows may differ for other reasons than the compiler. Raise the first that is found."""
     if _differ(plain, _record(cell, compile=False)):
         raise UserError(_UNREPEATABLE)
     if not cell.agent.is_plain and _differ(plain, _record(cell, compile=False, forked=True)):

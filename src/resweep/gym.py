@@ -32,7 +32,7 @@ class ResweepEnv(gymnasium.Env[Any, Any]):
 
     _info: Info
     _settled: Info
-    """What the next step will say, and what later ones will while the world stays the same."""
+    """`_info` is the next step's info. `_settled` is that of later steps in the same world."""
 
     metadata: ClassVar[Info] = {"render_modes": ["ansi", "rgb_array"], "render_fps": 4}  # type: ignore[misc]
 
@@ -146,13 +146,13 @@ class ResweepEnv(gymnasium.Env[Any, Any]):
         self._take_over()
 
     def _move_on(self) -> bool:
-        """Returns whether that ends the running episode."""
+        """Go to the next stay. Returns whether that ends the running episode."""
         resets = self._follower.move_on()
         self._take_over()
         return resets
 
     def _take_over(self) -> None:
-        """Note what the follower has come to, where `step` finds it quickly."""
+        """Copy the follower's current stay into attributes that `step` can read quickly."""
         follower = self._follower
         self._now, self._left = follower.in_force, float(follower.length)
         self.max_episode_steps = self._now.horizon
@@ -170,7 +170,7 @@ class _Dynamics(InForce):
 
     @cached_property
     def tables(self) -> list[tuple[float, _Table]]:
-        """Each part, after its weight."""
+        """The weight and the table of each part of the mixture."""
         return list(zip(self.weights, map(_Table, self.parts), strict=True))
 
     @cached_property

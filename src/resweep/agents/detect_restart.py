@@ -21,7 +21,7 @@ RUNNING, ALARMED, RESTARTED = range(3)
 
 class Watched(NamedTuple):
     events: Events
-    """The inner agent's, if it reports any. The run reads the first that it finds."""
+    """The inner agent's own ring, if it reports events: the run reads only the first it finds."""
     inner: Any
     detector: Detector
     status: Ints

@@ -51,7 +51,7 @@ class Restarter(NamedTuple):
     by_step: bool
     n_states: int
     horizon: int
-    """H."""
+    """The paper's H."""
     first_stage: int
     bonus: float
     max_reward: float

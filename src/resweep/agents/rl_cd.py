@@ -38,9 +38,9 @@ class Contexts(NamedTuple):
     queue: Queue
     initial: OptimisticStart
     quality: Floats
-    """By model: E."""
+    """By model: the paper's E, a running mean of how well it predicts."""
     last_used: Ints
-    """By model: the time."""
+    """By model: the time at which it was last in use."""
     context: Ints
     """The model in use."""
     models: Ints

@@ -33,16 +33,16 @@ NO_PAIR = -1
 
 class StatePlanner(NamedTuple):
     values: Values
-    """As of each state's last backup. V(s) is the largest of them."""
+    """Each state's action values at its last backup. V(s) is the largest of them."""
     choices: Values
-    """Of the state in which it is about to act."""
+    """The action values of the state in which it is about to act."""
     model: Model
     initial: OptimisticStart
     backups: Ints
-    """Those made before the latest action."""
+    """How many backups it made before the latest action."""
     last_pair: Ints
     last_reward: Floats
-    """Of the step before, for the two-step model."""
+    """The pair and the reward of the step before, for the two-step model."""
     alpha: float
     epsilon: float
     gamma: float

@@ -16,7 +16,7 @@ class Wrapper(Agent):
     )
 
     own_events: ClassVar[tuple[str, ...]] = ()
-    """They come after the inner agent's."""
+    """The names of its own events, which are numbered after the inner agent's."""
 
     def holding(self, memory: Any, inner: Any) -> Any:
         """The memory, with this one for the inner agent."""

@@ -43,7 +43,7 @@ def callback(function: Callback, *types: type) -> Callback:
 
 @compiled
 def answer(returned: int) -> int:
-    """What a callback returned. If it failed, this ends the compiled code."""
+    """Pass on what a callback returned, or end the compiled code if the callback failed."""
     if returned == _FAILED:
         raise CallbackError
     return returned

@@ -42,9 +42,10 @@ def link(evaluator: Evaluator, table: Table, index: int) -> None:
     node, links = evaluator.nodes[index], evaluator.links
     state, node.known = signed(node.state), evaluator.progress[0].nodes
     goes_on = node.depth + 1 < evaluator.progress[0].depth
-    own = evaluator.nodes[index - 1].links_end if index else 0
+    own = evaluator.nodes[index - 1].links_end if index else 0  # where its links begin
     end, payoff, share = own, 0.0, 1.0 / count_greedy(evaluator, table, state)
     for action in range(table.n_actions):
+        # The range is empty for an action that is not greedy.
         for place in range(len(table.parts) * evaluator.greedy[state, action]):
             part, pair = table.parts[place], state * table.n_actions + action
             for slot in slots_of(part, pair):
@@ -59,7 +60,7 @@ def link(evaluator: Evaluator, table: Table, index: int) -> None:
                         links[own].prob += prob
                     elif end > own and links[end - 1].node == target:
                         links[end - 1].prob += prob
-                    else:  # a self-loop goes first, where the next one finds it
+                    else:  # a new link; a self-loop goes first, so that later ones can join it
                         at = own if target == index else end
                         links[end].node, links[end].prob = links[at].node, links[at].prob
                         links[at].node, links[at].prob = target, prob

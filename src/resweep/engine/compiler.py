@@ -61,7 +61,10 @@ class Kernel:
             self._compiled.prepare(*arguments)
 
     def address(self, *example: Any) -> int:
-        """Where it lies once compiled for such arguments. It must return a whole number."""
+        """Compile it for such arguments, and return the address that `call_at` takes.
+
+        The function must return a whole number.
+        """
         address = id(self) if _SWITCHED_OFF else self._compiled.address(*example)
         _at[address] = self
         return address

@@ -31,9 +31,13 @@ def evaluate(evaluator: Evaluator, table: Table, t: int) -> int:
 
 @compiled(checked=False)
 def _exact(evaluator: Evaluator, table: Table) -> int:
-    """Check the last chain against the policy, and rebuild it from where they differ."""
+    """Evaluate the policy's Markov chain, reusing what is still right of the last evaluation.
+
+    The old nodes are compared in order with the agent's greedy actions. From the first that
+    differs, the rest of the chain is built again. If none differs, the last result stands.
+    """
     progress = evaluator.progress[0]
-    if progress.asked == 0:
+    if progress.asked == 0:  # a new evaluation begins
         progress.checked, progress.stale = 0, not progress.adjusted
         if progress.stale:
             adjust(evaluator, table)

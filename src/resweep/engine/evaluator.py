@@ -29,29 +29,31 @@ _WIDEST_BAND, _MOST_SCRATCH = 400, 8_000_000
 NODE = record(
     payoff="f8",  # the expected reward of a step from here
     links_end="i8",  # its links follow those of the node before
-    known="i8",  # the length of the chain before it was linked
+    known="i8",  # how many nodes the chain had before this one was linked
     state="u4",
     depth="u4",
-    value="f8",  # these two are for the method that finds the return
-    first_column="i8",
+    value="f8",  # working space for `flow` and `solve`
+    first_column="i8",  # for `solve`: the first column of its row that may not be 0
 )
 LINK = record(prob="f8", node="u4")
 PROGRESS = record(
     result="f8",
     optimal="f8",  # the best return in the world in force
-    adjusted="?",  # whether the next three, and the chain, are for that world
+    adjusted="?",  # whether the next three fields and the chain were made for that world
     negligible="f8",  # a discounted chance of still playing that is too small to matter
-    reach="i8",  # the most steps of an episode that can matter to its return,
-    depth="i8",  # and to anything that is measured
+    reach="i8",  # the most steps of an episode that can matter to its return
+    depth="i8",  # how many steps are followed: `reach`, or the horizon if goals are counted
     asked="i8",  # how many states were last asked for; 0 between evaluations
-    nodes="i8",  # exact: the length of the chain,
-    checked="i8",  # how much of it has been held against the agent's values,
-    stale="?",  # and whether the policy has changed
-    serial="i8",  # sampled: the number of this evaluation,
-    episode="i8",  # and where its current episode stands
-    age="i8",
+    # For exact evaluation:
+    nodes="i8",  # the length of the chain
+    checked="i8",  # how many nodes have been compared with the agent's values
+    stale="?",  # whether the policy has changed since the last evaluation
+    # For sampled evaluation:
+    serial="i8",  # the number of this evaluation
+    episode="i8",  # how many episodes have begun
+    age="i8",  # steps since the episode began
     state="i8",
-    weight="f8",
+    weight="f8",  # the discount to the power of `age`
 )
 
 
@@ -70,7 +72,10 @@ class Evaluator(NamedTuple):
     greedy: Flags
     """By state and action."""
     marks: NDArray[np.int64]
-    """By state. Exact: one more than its place in `nodes`. Sampled: when it was last asked for."""
+    """By state. In exact evaluation, one more than its place in `nodes`, or 0 if it has none.
+
+    In sampled evaluation, the number of the last evaluation that asked for its values.
+    """
     nodes: Records
     """The Markov chain that the policy makes of the world, in breadth-first order."""
     links: Records
@@ -132,7 +137,10 @@ def note_greedy(evaluator: Evaluator, table: Table, place: int) -> bool:
 
 @compiled(checked=False)
 def _slack(table: Table, state: int, action: int, value: float) -> float:
-    """Where a reward cancels what follows it, a value is near 0 but has the reward's rounding."""
+    """The rounding error that a value may have beyond what its own size suggests.
+
+    If a reward cancels what follows it, the value is near 0 but its error is that of the reward.
+    """
     slot = slots_of(table.parts[0], state * table.n_actions + action).start
     return _LAST_DIGITS * abs(table.outcomes[np.uint64(slot)].reward) if value else 0.0
 

@@ -14,7 +14,10 @@ _ELIMINATION_IS_QUICKER = 40
 
 @compiled(checked=False)
 def chain_return(evaluator: Evaluator, table: Table) -> float:
-    """By whichever method is quicker. Which one depends on the chain alone, so rows repeat."""
+    """The expected return, by elimination or by `flow`, whichever is quicker.
+
+    The choice depends on the chain alone, so a run gives the same rows each time.
+    """
     count, pays = evaluator.progress[0].nodes, False
     for index in range(count):
         pays |= evaluator.nodes[index].payoff != 0
@@ -63,7 +66,8 @@ def flow(
             link = end
         if alive < negligible or new_high == 0:
             break
-        if to_end and step % count == 0:  # any end is within `count` steps
+        # An episode that can end at all can end within `count` steps.
+        if to_end and step % count == 0:
             if alive_before - alive < negligible:
                 break
             alive_before = alive

@@ -17,6 +17,7 @@ def count_goals(evaluator: Evaluator, table: Table) -> None:
         state = signed(evaluator.nodes[index].state)
         visits = evaluator.nodes[index].value / count_greedy(evaluator, table, state)
         for action in range(table.n_actions):
+            # The range is empty for an action that is not greedy.
             for place in range(len(table.parts) * evaluator.greedy[state, action]):
                 part = table.parts[place]
                 for slot in slots_of(part, state * table.n_actions + action):

@@ -31,7 +31,7 @@ class Problem(NamedTuple):
     policy: int
     discount: float
     scale: float
-    """Values far below this need not be exact, which spares most of a large maze."""
+    """Values far below this need not be exact, so most states of a large maze are skipped."""
     cost: float
     """Taken off the reward of every step."""
     timed: bool
@@ -42,7 +42,7 @@ class Workspace(NamedTuple):
     values: Floats
     lengths: Floats
     fresh: Floats
-    """A value and a length for each place in `due`."""
+    """A new value and a new length for each state that is due for a backup."""
     reachable: NDArray[np.uint32]
     due: NDArray[np.uint32]
     changed: NDArray[np.uint32]
@@ -154,6 +154,7 @@ def induct(work: Workspace, n_actions: int, problem: Problem, steps: int) -> Non
 
 @compiled(checked=False)
 def from_starts(starts: Records, by_state: Floats) -> float:
+    """The expectation of `by_state` at the start of an episode."""
     total = 0.0
     for i in range(len(starts)):
         total += starts[i].chance * by_state[starts[i].state]
@@ -178,6 +179,7 @@ def _back_up(work: Workspace, n_actions: int, problem: Problem, state: int) -> t
 
 @compiled(checked=False)
 def _ahead(work: Workspace, pair: np.record, by_state: Floats) -> float:
+    """The expectation of `by_state` after this pair. The end of an episode counts as 0."""
     total, index = 0.0, pair.first_link
     while index < pair.links_end:
         total += work.links[index].prob * by_state[work.links[index].next]

@@ -59,7 +59,7 @@ def _type_of_function(function: FunctionType, context: Any) -> Any:
 
 
 def _for_numba(function: FunctionType) -> FunctionType:
-    """A copy with no annotations, and with the lazy imports that it uses made.
+    """A copy with no annotations. The lazy imports that it uses are resolved first.
 
     Numba would evaluate the annotations, which may name types that are never imported. And it
     reads globals from their dict, where a lazy import is only a placeholder.
@@ -88,7 +88,7 @@ class _PartLibrary(JITCodeLibrary):  # type: ignore[misc]
 
 
 class _PartCompiler(Compiler):  # type: ignore[misc]
-    """Numba would optimise and assemble each function again for every one that calls it.
+    """Compiles faster: Numba would otherwise optimise each function again for every caller.
 
     A function compiled this way cannot reach Python, even to print, so users' functions are not.
     """
@@ -105,7 +105,7 @@ class _PartCompiler(Compiler):  # type: ignore[misc]
 
 
 class _KernelCompiler(Compiler):  # type: ignore[misc]
-    """Refuses code that would not repeat, before Numba can keep it for the next call."""
+    """Refuses code that draws from a global generator, before Numba can cache it."""
 
     def compile_extra(self, function: FunctionType) -> Any:
         result = super().compile_extra(function)
@@ -115,7 +115,7 @@ class _KernelCompiler(Compiler):  # type: ignore[misc]
 
 
 class Compiled:
-    """A kernel in Numba's hands."""
+    """Numba's dispatcher for a kernel, with our own disk cache and error messages."""
 
     def __init__(self, function: Callable[..., Any], name: str, key: str | None) -> None:
         # Numba's cache misses edits to other files, so the key goes into the file's name.
@@ -146,7 +146,8 @@ class Compiled:
         return result.library.get_pointer_to_function(result.fndesc.llvm_cfunc_wrapper_name)
 
 
-# Numba's own functions as arguments would take 15 microseconds at each entry to a kernel.
+# One kernel calls another by its address. Passing it as one of Numba's own function objects would
+# add 15 microseconds to each call from Python.
 type_callable(call_at)(lambda context: lambda address, arguments: numba.int64)
 
 

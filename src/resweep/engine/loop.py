@@ -34,36 +34,37 @@ ROW = record(
 _CLOCK = record(
     state="i8",
     age="i8",  # steps since the episode began
-    weight="f8",  # what the discount has left of a reward by now
+    weight="f8",  # the discount to the power of `age`
     t="i8",  # episodes or steps since the phase began
-    stay="i8",
+    stay="i8",  # the place of the current one among the phase's stays
     arrived="?",  # the loop has paused for the stay that has just begun
-    row="i8",
+    row="i8",  # the next one to fill
     episodes="i8",
     steps="i8",
     backups="i8",
     terminations="i8",
     reward="f8",
-    earned="f8",  # in this phase, as online regret counts it
-    earlier_regret="f8",  # of the phases before
-    regret="f8",  # at the latest checkpoint
-    events="i8",  # how many of the agent's have been seen,
-    events_read="i8",  # and how many of those the run has taken
-    events_at_once="i8",  # the loop pauses when so many wait
-    busy="i8",  # nanoseconds in the loop's latest call,
-    evaluating="i8",  # and how many of them went to evaluation and logging
+    earned="f8",  # the reward in this phase, discounted as online regret counts it
+    earlier_regret="f8",  # the online regret of the phases before
+    regret="f8",  # the online regret at the latest checkpoint
+    events="i8",  # how many of the agent's events the loop has seen
+    events_read="i8",  # how many of those the run has taken
+    events_at_once="i8",  # the loop pauses when so many are waiting to be taken
+    busy="i8",  # nanoseconds in the loop's latest call
+    evaluating="i8",  # how many of them went to evaluation and logging
     bad_action="f8",  # for the message of an ActionError
 )
 _FADED = 1e-200  # smaller weights would slow the processor down
 
 
 class PhaseState(NamedTuple):
-    """A run's own way through a phase."""
+    """What one run has of its own in a phase. The tables are shared with other runs."""
 
     stays: Records
     regrets: Floats
     """By stay: the run's online regret as it began."""
     shifts: Floats
+    """By pair: how far its mean reward has wandered. It is empty if rewards do not wander."""
     rng: Rng
     """For the wandering of `shifts`."""
 
@@ -143,6 +144,7 @@ def make_loop(hooks: Hooks) -> Callable[..., None]:
             until = min(checkpoints[clock.row], following.t)
             discount = 1.0 if by_steps else table.discount
             state, age, weight = int(clock.state), int(clock.age), float(clock.weight)
+            # Train until the next checkpoint or the next stay.
             while clock.t < until and not stop[0]:
                 clock.steps += 1
                 if state == BETWEEN_EPISODES:
@@ -179,6 +181,7 @@ def make_loop(hooks: Hooks) -> Callable[..., None]:
             clock.state, clock.age, clock.weight = state, age, weight
             if crowded or stop[0]:
                 break
+            # A new stay begins before a checkpoint that falls at the same time.
             if clock.t == following.t:
                 _move_on(tables, phase_state, clock)
                 if evaluate:
@@ -187,6 +190,7 @@ def make_loop(hooks: Hooks) -> Callable[..., None]:
                     clock.arrived = True
                     break
                 continue
+            # At a checkpoint, give the evaluator the values that it asks for, and fill the row.
             stay = phase_state.stays[clock.stay]
             is_watched = evaluate != 0 or log is not None
             paused = nanoseconds() if is_watched else 0
@@ -218,7 +222,7 @@ def make_loop(hooks: Hooks) -> Callable[..., None]:
 
 @compiled(checked=False)
 def _online_regret(clock: np.record, stay: np.record) -> float:
-    """Of the run so far, which is in this stay."""
+    """The run's online regret so far. `stay` is the current one."""
     ideal = stay.ideal + stay.best_earning * (clock.t - stay.t)
     return clock.earlier_regret + (ideal - clock.earned)
 

@@ -11,26 +11,29 @@ from resweep.engine.records import Records, record, signed
 from resweep.engine.table import Table
 
 TREND = record(value="f8", length="f8", gain="f8", lengthening="f8", fading="f8")
-"""A state after the last stride, what that stride added, and the share of that which lasts."""
+"""A state's value and episode length, and what the last stride added to each.
+
+Each further stride is expected to add `fading` times as much as the one before.
+"""
 
 _STRIDE = 120
-"""Steps between looks at the trend. Most cycles fit into it a whole number of times."""
+"""Steps of induction between looks at the trend. It is a multiple of most cycles' lengths."""
 _STEADY = 1e-11
 """The error that a trend may bring to the rate, as a share of the largest reward."""
 _CLOSE = 1e-10
 _RUINOUS = 1e18
-"""In largest rewards: so large that adding one to it changes nothing."""
+"""A cost, in units of the largest reward, so large that adding a reward changes nothing."""
 _ENOUGH_WORK, _MOST_WORK = 2 * 10**7, 10**8
-"""Links followed, before the random policy's trend is trusted even if it is not steady."""
+"""After following so many links, the random policy's trend is trusted even if it is not steady."""
 
 
 @compiled(checked=False)
 def rates(table: Table, work: Workspace, trends: Records) -> tuple[float, float]:
-    """Of the best and of the random policy."""
+    """The long-run reward per step of the best policy, and of the uniformly random one."""
     best = _best_rate(table, work, trends)
     links = work.counts[0].links + 1
     patience = max(_ENOUGH_WORK // links, min(4 * work.counts[0].steps, _MOST_WORK // links))
-    cost = 2 * work.counts[0].top_reward  # every step then shows in the values
+    cost = 2 * work.counts[0].top_reward  # above any reward, so each step changes the values
     return best, cost + _net_rate(table, work, trends, RANDOM, cost, signed(patience))
 
 
@@ -52,14 +55,17 @@ def _best_rate(table: Table, work: Workspace, trends: Records) -> float:
 
 @compiled(checked=False)
 def _patience_for_best(work: Workspace) -> int:
-    """Steps enough to cross the world several times, and for very long strides in a small one."""
+    """The steps of induction after which the best policy's trend is trusted, steady or not.
+
+    They are enough to cross the world several times, and far more in a small world.
+    """
     counts = work.counts[0]
     return signed(max(10 * _MOST_WORK // (counts.links + 100), 4 * (counts.reachable + _STRIDE)))
 
 
 @compiled(checked=False)
 def _solve_as_shortest_path(table: Table, work: Workspace, cost: float) -> bool:
-    """Count an unfinished episode as ruin. Returns whether that changes no best value.
+    """Give an unfinished episode a ruinous cost. Returns whether the best values are still right.
 
     Values then spread out from the episode's ends, where otherwise all would move at every step.
     """
@@ -72,7 +78,7 @@ def _solve_as_shortest_path(table: Table, work: Workspace, cost: float) -> bool:
     lowest = 0.0
     for i in range(counts.reachable):
         lowest = min(lowest, work.values[work.reachable[i]])
-    # To be cut off spares at most -lowest, and to last that long loses far more.
+    # Being cut off at the horizon could save at most -lowest, but lasting that long costs far more.
     return counts.changed == 0 and loss * table.horizon > -100 * lowest
 
 

@@ -20,7 +20,7 @@ def record(**fields: str) -> np.dtype[Any]:
 
 
 def fields_of(records: Records) -> np.void:
-    """The first record, to read and write by key. In Python that is many times as quick."""
+    """The first record, to read and write by key. In Python, keys are quicker than attributes."""
     return records.view(_without_attributes(records.dtype))[0]
 
 

@@ -36,7 +36,7 @@ def solve(
     rng: Rng | None = None,
     stop: Flags = _NO_STOP,
 ) -> None:
-    """Fill in the stays' earnings, and the returns of those that are judged.
+    """Fill in every stay's earnings, and the returns of those that have a checkpoint.
 
     Only an `evaluated` run needs the random and the worst return. `rng` makes the rewards wander.
     """
@@ -49,7 +49,7 @@ def solve(
 
 
 def solution(table: Table, *, by_steps: bool = False, evaluated: bool = False) -> np.record:
-    """Of one world."""
+    """The solved stay of a single world."""
     stays = np.zeros(1, STAY)
     stays["has_checkpoint"] = True
     solve(mix([table]), stays, by_steps=by_steps, evaluated=evaluated)
@@ -67,7 +67,7 @@ def _solve(
     trends: Records,
     stop: Flags,
 ) -> None:
-    """`find_rates` is the address of that code, or 0 if the schedule counts episodes."""
+    """`find_rates` is the address of `RATES`, or 0 if the schedule counts episodes."""
     for i in range(len(stays)):
         stay = stays[i]
         if stop[0]:

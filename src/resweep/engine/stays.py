@@ -1,4 +1,4 @@
-"""A run's way through a phase: a list of stays, each in one world."""
+"""A phase as a list of stays. A stay is a stretch of time in which the world does not change."""
 
 from resweep.engine.compiler import compiled, engine_kernel
 from resweep.engine.distributions import normal
@@ -6,14 +6,14 @@ from resweep.engine.random import Rng
 from resweep.engine.records import Floats, record
 
 NEVER = 2**62
-"""The `t` of one more stay, which ends the list."""
+"""The `t` of an extra stay that marks the end of the list."""
 
 STAY = record(
     t="i8",  # the episodes or steps of the phase that come before it
     table="i4",  # the world's place in the phase's tables
-    world="i4",  # the results describe the world with these two
+    world="i4",  # this field and the next become the columns of the same names
     drift="f8",
-    optimal_return="f8",  # three returns from the evaluation starts
+    optimal_return="f8",  # these three are from the evaluation starts
     random_return="f8",
     worst_return="f8",
     best_earning="f8",  # what the best and the random policy earn in an episode or step of training
@@ -21,7 +21,7 @@ STAY = record(
     ideal="f8",  # what the best policies have earned in the phase before it
     wanders="?",  # the rewards take a step as it begins
     jumps="?",  # it begins with a sudden change
-    has_new_part="?",  # it brings a part that no earlier stay of the phase had
+    has_new_part="?",  # it mixes a set of worlds that no earlier stay of the phase did
     has_checkpoint="?",  # a checkpoint falls in it
 )
 SOLVED = ("optimal_return", "random_return", "worst_return", "best_earning", "random_earning")

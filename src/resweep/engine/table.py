@@ -21,7 +21,7 @@ OUTCOME = record(
     goal="u1",  # the character code of the goal that it ends at, or 0
 )
 PART = record(
-    first="i8",  # where its outcomes begin
+    first="i8",  # the slot at which its outcomes begin
     width="i8",  # slots for each pair, likeliest first
     weight="f8",
     noise="f8",  # the standard deviation of a reward
@@ -40,7 +40,7 @@ class Table(NamedTuple):
     horizon: int
     discount: float
     top_reward: float
-    """The size of the largest, before any shift."""
+    """The largest absolute reward, before any shift."""
     starts: Records
     eval_starts: Records
 
@@ -60,7 +60,7 @@ ONE_STATE = Table(
     *(1, 1, 1, 1.0, 0.0),
     *[starts_from(np.ones(1))] * 2,
 )
-"""An example, to compile with."""
+"""A tiny table, for compiling kernels before there is a real one."""
 
 
 @compiled(checked=False)
@@ -90,9 +90,9 @@ def draw_start(starts: Records, rng: Rng) -> int:
 
 @compiled(checked=False)
 def draw_outcome(table: Table, pair: int, rng: Rng) -> tuple[np.uint64, float]:
-    """The slot of an outcome of a pair, which the caller has checked, and what it pays this time.
+    """Draw an outcome of a pair. Returns its slot, and what it pays this time.
 
-    What is sure uses no randomness.
+    The caller must check the pair's range. An outcome that is certain draws no random number.
     """
     part = _draw_part(table.parts, rng)
     slot = np.uint64(part.first + pair * part.width)

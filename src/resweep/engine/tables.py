@@ -85,7 +85,7 @@ def mix(
 
 
 def weighted_mean(values: Sequence[float], weights: Sequence[float]) -> float:
-    """Equal values give just that value, with no rounding."""
+    """The weights must sum to 1. If all values are equal, it gives that value with no rounding."""
     differences = (value - values[0] for value in values)
     return values[0] + sum(each * weight for each, weight in zip(differences, weights, strict=True))
 

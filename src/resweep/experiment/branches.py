@@ -28,7 +28,7 @@ class Branch(NamedTuple):
 
     @property
     def n_levels(self) -> int:
-        """Its worlds, and the mixtures between them."""
+        """How many worlds it has, counting the mixtures between them."""
         return (len(self.among) - 1) * self.timeline.steps_between + 1
 
     def levels(self, length: int, rng: np.random.Generator) -> tuple[Ints, Ints]:

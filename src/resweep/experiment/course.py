@@ -29,7 +29,7 @@ class _Part(NamedTuple):
     weight: float = 1.0
     wanders: bool = False
     key: str | None = None
-    """Of the timeline's change that led to it."""
+    """The config key of the timeline's change that led to it."""
 
 
 class Outline(NamedTuple):
@@ -43,7 +43,11 @@ class Outline(NamedTuple):
 
 
 class Course:
-    """Each of its worlds is a mixture of those that `recipes` make. With no timeline it has one."""
+    """The worlds of one phase, and the timelines that move among them.
+
+    Each world is a mixture of those that `recipes` make, and is named by its place in `mixtures`,
+    here called `table`. A phase with no timeline has one world.
+    """
 
     def __init__(self, env: Env, changes: Changes) -> None:
         self.branches = [each for each in walk(changes) if isinstance(each, Branch)]
@@ -73,7 +77,7 @@ class Course:
 
     @cached_property
     def key(self) -> str:
-        """Of its worlds, but not of their order in time."""
+        """A digest of its worlds, but not of their order in time."""
         return digest(*(recipe.key for recipe in self.recipes), self.mixtures, self.wander_size)
 
     @cached_property
@@ -81,12 +85,15 @@ class Course:
         return any(branch.timeline.has_chance for branch in self.branches)
 
     def differs(self, table: int, shifts: Floats, other: Course, its_table: int) -> bool:
-        """Whether one of its worlds, as it has wandered, is not one of another course's."""
+        """Whether going from one of its worlds to one of another course's is a change."""
         has_wandered = any(each.wanders for each in self.mixtures[table]) and shifts.any()
         return bool(has_wandered) or self._contents(table) != other._contents(its_table)
 
     def numbered_like(self, other: Course, numbers: tuple[int, ...]) -> tuple[int, ...]:
-        """Numbers for its recipes, from those of a course that made other choices."""
+        """Number its recipes as their counterparts in another course of the same phase are.
+
+        A change that looks at the policy can give each run another course.
+        """
         found: dict[int, int] = {}
         for own, theirs in zip(self.places, other.places, strict=True):
             found = dict(zip(own, (numbers[place] for place in theirs), strict=True)) | found
@@ -127,8 +134,10 @@ class Course:
             branch.levels(length, np.random.default_rng(stream(*names, "timeline", place)))
             for place, branch in enumerate(self.branches)
         ]
+        # The times at which any timeline moves.
         times = np.sort(np.concatenate([[0], *(own for own, _ in moves)]), kind="stable")
         times = times[np.diff(times, prepend=-1) > 0]
+        # The world at each of them, and the one that it would be if nothing had jumped just then.
         tables, unjumped = np.zeros((2, len(times)), np.int64)
         wanders = np.zeros(len(times), np.bool_)
         for branch, (own, levels) in zip(self.branches, moves, strict=True):
@@ -139,6 +148,7 @@ class Course:
             unjumped = unjumped * branch.n_levels + held
             if isinstance(branch.timeline, Wander):
                 wanders = latest != before
+        # A stay begins wherever the world changes, or its rewards wander.
         same, supports = self._classes
         kept = np.flatnonzero((np.diff(tables, prepend=-1) != 0) | wanders)
         stays: Records = np.zeros(len(kept) + 1, STAY)

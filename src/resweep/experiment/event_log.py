@@ -26,14 +26,17 @@ class EventLog:
         self.in_phase = self.kept_in_phase = 0
 
     def watch(self, agent: Agent, memory: Any, clock: np.void) -> Events:
-        """Where the agent reports, for one call of the loop. What is there already is not news."""
+        """Find the ring that the agent reports to, before a call of the loop.
+
+        Events that it holds already have been taken, or are not this run's.
+        """
         self._ring = (agent.event_names and find(memory, Events)) or _SILENT
         clock["events"] = clock["events_read"] = self._ring.total[0]
         clock["events_at_once"] = 1 if agent.reacts_to_events else KEPT // 2
         return self._ring
 
     def take(self, clock: np.void) -> bool:
-        """After that call. Returns whether there were any."""
+        """Take the events of that call. Returns whether there were any."""
         ring, self._ring = self._ring, _SILENT
         first, count = int(clock["events_read"]), int(clock["events"] - clock["events_read"])
         if count > KEPT:

@@ -42,7 +42,7 @@ class Fingerprinter:
         """Text in that code and its data, which may name files or environment variables."""
         self.reads_environment = False
         self.size = 0
-        """Of that code, in bytes."""
+        """The length of that code, in bytes."""
         self._home = {home.partition(".")[0]} - sys.stdlib_module_names
         self._seen: dict[int, tuple[Any, str]] = {}
 
@@ -118,7 +118,7 @@ class Fingerprinter:
             return value.fget, value.fset
         if isinstance(value, cached_property):
             return (value.func,)
-        if hasattr(type(value), "cache_clear"):  # so that what it reads is read again, and seen
+        if hasattr(type(value), "cache_clear"):  # so that it opens its files again, and is seen to
             value.cache_clear()
         if type(value).__name__ == "CPUDispatcher" and self._counts_by_value(value.__module__):
             self._digest(value.__wrapped__)  # the functions that it calls go first

@@ -38,7 +38,7 @@ class Follower[Kind: InForce]:
     world: int
     drift: float
     length: float
-    """The last stay has no end."""
+    """In episodes or steps. That of the last stay is infinite."""
     changed: bool
     jumped: bool
     """Whether the world differs from that of the stay before, and whether by a sudden change."""
@@ -62,6 +62,7 @@ class Follower[Kind: InForce]:
         return resets
 
     def _follow(self, seed: int, run: int) -> Iterator[bool]:
+        """Set the attributes for each stay in turn. Yields whether it begins with a reset."""
         cell, task = self._cell.of_run(run, seed), self._cell.worlds.task
         if cell is not self._cell:
             self._kept.clear()
@@ -73,10 +74,8 @@ class Follower[Kind: InForce]:
             is_last = phase is cell.phases[-1]
             lengths = np.diff(stays["t"], append=math.inf if is_last else phase.length)
             wandering = course.wander_size is not None
-            shifts, rng = (
-                np.zeros(task.n_states * task.n_actions * wandering),
-                stream(*names, "wander"),
-            )
+            shifts = np.zeros(task.n_states * task.n_actions * wandering)
+            rng = stream(*names, "wander")
             fields = (stays[name] for name in ("t", "table", "world", "drift", "wanders", "jumps"))
             for self.length, t, table, world, drift, wanders, jumps in zip(
                 lengths, *fields, strict=True
@@ -85,14 +84,9 @@ class Follower[Kind: InForce]:
                     WANDER(shifts, course.wander_size, rng)
                 if wandering or (self.phase, table) not in self._kept:
                     self._kept[self.phase, table] = self._kind(course, table, shifts)
-                self.in_force, self.world, self.drift = (
-                    self._kept[self.phase, table],
-                    int(world),
-                    float(drift),
-                )
-                self.changed, self.jumped = (
-                    bool(self.changed or t or jumps),
-                    bool(self.jumped or jumps),
-                )
+                self.in_force = self._kept[self.phase, table]
+                self.world, self.drift = int(world), float(drift)
+                self.changed |= bool(t or jumps)
+                self.jumped |= bool(jumps)
                 yield phase.reset and not t
             earlier = course

@@ -33,7 +33,7 @@ class Given(str):
     label: str
     kind: type
     options: dict[str, Any]
-    """Those of an instance, to stand in the config."""
+    """An instance's options, which go into the config."""
     held: dict[str, Any]
     """What the class needs besides its options."""
     like: str | None

@@ -47,7 +47,7 @@ def identity_of(options: Options, task: Task) -> Identity:
 
 
 def code_digest(options: Options) -> str:
-    """Of a user's code and the data that it holds, to see whether running it has changed them."""
+    """A digest of a user's code and its data, to see whether running it has changed them."""
     try:
         return Fingerprinter(_home(options))(_value_of(options))
     except UnknowableError:
@@ -78,7 +78,7 @@ def _sources_of(kind: type[Options]) -> str:
 
 
 def _users_identity(options: Options, task: Task) -> Identity:
-    """Its code and values; and, since an agent may fetch numbers as it starts, a new memory.
+    """It covers the code and the values, and also a new memory: an agent may read as it starts.
 
     The first start may fill caches of the user's own. The second must change nothing more.
     """

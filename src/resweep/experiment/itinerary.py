@@ -18,7 +18,7 @@ from resweep.experiment.record import CHANGE, NOTE
 from resweep.experiment.stage import BUDGET, stage_of
 
 _STAYS_KEPT = 500_000
-_LEAST = 100  # what a short list counts as
+_LEAST = 100  # the cache counts a shorter list of stays as this long
 
 
 class StoppedError(Exception):
@@ -30,7 +30,7 @@ class Itinerary(NamedTuple):
     jumps: Ints
     """The places of the first stay, and of those that begin with a jump."""
     changes: Records
-    """One for each of `jumps`, but for the run's regret."""
+    """A record for each of `jumps`. Each run fills in its own regret."""
     note: Records
     """The phase's note, without the counts that differ from run to run."""
 
@@ -42,11 +42,14 @@ class Conditions(NamedTuple):
     by_steps: bool
     evaluated: bool
     names: tuple[int, ...]
-    """The seed, the run and the phase; or nothing, if all runs go alike."""
+    """What seeds its chance: the seed, the run and the phase. It is empty if there is no chance."""
 
 
 def itinerary_of(course: Course, phase: Phase, conditions: Conditions, stop: Flags) -> Itinerary:
-    """Chance alone is quick to draw again, but a wander's worlds are slow to solve."""
+    """Keep those that all runs share, and those of a wander, whose worlds are slow to solve.
+
+    Any other is quick to draw again.
+    """
     if conditions.names and course.wander_size is None:
         return _itinerary(course, phase, conditions, stop)
     return _kept_itinerary(course, phase, conditions, stop)

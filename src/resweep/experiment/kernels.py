@@ -15,7 +15,7 @@ from resweep.experiment.fingerprint import Fingerprinter, UnknowableError
 class Loop(NamedTuple):
     kernel: Kernel
     size: int
-    """Of the agent's code: a guide to how long it takes to compile."""
+    """The length of the agent's code, which is a guide to how long it takes to compile."""
 
 
 _by_key: dict[str, Kernel] = {}
@@ -23,7 +23,7 @@ _by_key: dict[str, Kernel] = {}
 
 
 _by_kind: dict[object, Loop] = {}
-"""This holds for one plan: by the next, a class may refer to other values."""
+"""It is cleared for each plan, since a class may by then refer to other values."""
 forget_loops = _by_kind.clear
 
 

@@ -29,7 +29,7 @@ class RunMeasure(NamedTuple):
     of_run: pl.Expr | None = None
     """Makes it of the phase's note and its earlier measures, or amends what `of_curve` gave."""
     pooled: Literal["mean", "sum", "last", "anew"] = "mean"
-    """Over several phases. `anew` is `of_run` again, from the pooled measures."""
+    """How several phases are combined. `anew` applies `of_run` again, to the combined measures."""
     weight: str = "length"
     """What a phase weighs in a pooled mean."""
     optional: bool = False
@@ -193,7 +193,7 @@ CONDUCT = {CPU: "CPU us/step", **ALARM_COLUMNS}
 
 
 def label_of_column(name: str) -> str:
-    """Of a goal's share, or of a logged number."""
+    """What figures call a goal's share, or a logged number."""
     return f"share of episodes that end at {name[-1]}" if is_goal(name) else name
 
 

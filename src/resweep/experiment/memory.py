@@ -31,7 +31,7 @@ def threads_that_fit(blocks: list[Block], wanted: int) -> int:
     try:
         memory = _bytes_in(cell.agent.before_change().first_memory(cell.worlds.task, stream()))
         each += [memory * _outcomes(cell) // first] * 2  # a change may make a second one
-        # Space that is never written to costs nothing, but is refused where a run's would be.
+        # Reserving space without writing to it costs nothing, and fails where a run would fail.
         held += map(_reserve, shared)
         while threads < wanted:
             held += map(_reserve, each)

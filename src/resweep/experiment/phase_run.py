@@ -18,7 +18,7 @@ _NO_SHIFTS, _NO_RNG = np.zeros(0), stream()
 
 class PhaseRun:
     def __init__(self, cell: Cell, run: int, place: int, course: Course, stop: Flags) -> None:
-        """`place` is the phase's. This solves any world that no earlier run has."""
+        """`place` is the phase's number. This solves any world that no earlier run has solved."""
         phase, numbers = cell.phases[place], cell.worlds.numbers[place]
         self.course, self._has_length = course, phase.length > 0
         self._stages = [stage_of(recipe) for recipe in course.recipes]
@@ -32,10 +32,8 @@ class PhaseRun:
         conditions = Conditions(
             numbers, cell.protocol.schedule.unit == "steps", cell.is_evaluated, names
         )
-        self.tables, self.itinerary = (
-            tables_of(course),
-            itinerary_of(course, phase, conditions, stop),
-        )
+        self.tables = tables_of(course)
+        self.itinerary = itinerary_of(course, phase, conditions, stop)
         self.stays, self.begins_with_jump = self.itinerary.stays, False
         self._tables = self.stays["table"]
         wandering = _NO_SHIFTS, _NO_RNG
@@ -46,14 +44,14 @@ class PhaseRun:
 
     def follow(self, earlier: PhaseRun, regret: float) -> None:
         """Begin where another phase has ended."""
-        last = earlier._tables[-2]
+        last = earlier._tables[-2]  # the stay after it only marks the end of the list
         self.begins_with_jump = earlier.course.differs(
             last, earlier.state.shifts, self.course, self._tables[0]
         )
         self.state.regrets[0] = regret
 
     def changes(self) -> Records:
-        """Those that the run has met, once the phase is over."""
+        """The sudden changes that the run has met. Ask for them once the phase is over."""
         met = slice(0 if self.begins_with_jump and self._has_length else 1, None)
         changes = self.itinerary.changes[met].copy()
         changes["online_regret"] = self.state.regrets[self.itinerary.jumps[met]]

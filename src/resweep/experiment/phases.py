@@ -22,7 +22,7 @@ from resweep.worlds.world import World
 
 DEFAULT_EVERY = {"episodes": 1, "steps": 100}
 THIN_ABOVE, THIN_TO = 5000, 100
-"""Phase 0 with more intervals than the first number gets about the second."""
+"""If phase 0 would have over THIN_ABOVE checkpoints, it gets about THIN_TO."""
 MAX_PHASES = 1000
 
 
@@ -61,7 +61,7 @@ class Phase:
 
     @cached_property
     def timing(self) -> str:
-        """Names all that decides when a run is in which of the phase's worlds."""
+        """A digest of all that decides when a run is in which of the phase's worlds."""
         timelines = (part.identity() for part in self.parts if isinstance(part, Timeline))
         return digest(self.length, self.every, *timelines)
 

@@ -12,7 +12,7 @@ from resweep.options import Options
 from resweep.worlds.timelines import LONGEST
 
 FILE_NAME = re.compile(r"[a-z0-9_]{1,60}")
-"""Of a name that a user gives, and that becomes a file's."""
+"""What a user's name for something must look like, if a file is named after it."""
 
 
 def _listed(given: Any) -> Any:

@@ -11,7 +11,7 @@ _SPELLINGS = {name: name for name in (*QUANTITIES, "greedy", "online")} | {
     "backups": "backups_to_solve"
 }
 Quantity = Annotated[str, AfterValidator(lambda name: _SPELLINGS.get(name.lower(), name))]
-"""One of those, a goal's share, a name that an agent logs, or a measure."""
+"""One of QUANTITIES, a goal's share, a name that an agent logs, or a measure."""
 
 TUNED_FOR = "tuned_for"
 """The label of a cell that serves one ranking alone."""
@@ -34,6 +34,6 @@ def is_goal(column: str) -> bool:
 
 
 def ranking_behind(quantity: str) -> str:
-    """Whose cells a quantity is read from, where an agent is tuned for each ranking."""
+    """The ranking whose cells a quantity is read from, if an agent is tuned for each ranking."""
     is_of_goal = is_goal(quantity.removeprefix("mean_").removeprefix("last_"))
     return "greedy" if quantity in _OF_GREEDY_POLICY or is_of_goal else "online"

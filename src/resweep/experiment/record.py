@@ -38,7 +38,7 @@ class Runs(NamedTuple):
     changes: bytes
     events: bytes
     cpu_seconds: bytes
-    """Of each run's training, as doubles. It alone differs when a run is computed again."""
+    """Each run's training time, as a double. Nothing else differs when a run is computed again."""
 
 
 def record_type(

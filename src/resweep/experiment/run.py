@@ -54,14 +54,14 @@ class Run:
         self._world_rng, self._on_read = stream(seed, number, "world"), on_read
         self._record, self._changes = np.zeros(1, cell.record_type), b""
         self._filled = 0
-        """How many of the record's rows."""
+        """How many of the record's rows have been filled."""
         self._evaluator, self._cpu_seconds = IDLE, 0.0
         self._begin_phase()
         self.learner.start()
 
     @property
     def world(self) -> World:
-        """The one in force."""
+        """The world in force."""
         return self.phase_run.world(self.now["stay"])
 
     def advance(self, checkpoints: Ints) -> Records:
@@ -160,14 +160,15 @@ class Run:
     def _charge_training(self, cpu: int) -> None:
         """Training gets its share of the thread's CPU time in a call to the loop.
 
-        That clock is too slow to read at each checkpoint, so the loop finds the share by another.
+        The CPU clock is too slow to read at each checkpoint, so the loop measures that share on
+        the wall clock.
         CPU time beyond the loop's own went to calling or compiling it.
         """
         busy, evaluating = int(self.now["busy"]), int(self.now["evaluating"])
         self._cpu_seconds += 1e-9 * min(cpu, busy) * (1 - evaluating / max(busy, 1))
 
     def _charge(self, method: Callable[..., None], *arguments: Any) -> None:
-        """Call a method that is the agent's own work, though it is outside the loop."""
+        """Call one of the agent's methods outside the loop, and count its time as training."""
         began = time.thread_time()
         method(*arguments)
         self._cpu_seconds += time.thread_time() - began

@@ -132,7 +132,7 @@ class _Dispatcher:
                     bar.update(max(min(self.trainer.progress(), bar.total or 0) - bar.n, 0))
         except BaseException:
             self.trainer.stop[0] = True
-            wait(futures, timeout=1)  # they save first
+            wait(futures, timeout=1)  # time for the threads to save their finished runs
             raise
         finally:
             pool.shutdown(wait=not self.trainer.stop[0])

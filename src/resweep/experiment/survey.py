@@ -22,7 +22,7 @@ _SMALL = 200
 
 
 class Survey(NamedTuple):
-    """For a change that looks at the policy, it holds one possibility."""
+    """A cell's worlds. Where a change looks at the policy, it holds one possible outcome."""
 
     courses: list[Course]
     numbers: list[tuple[int, ...]]
@@ -32,11 +32,11 @@ class Survey(NamedTuple):
     scenes: list[Scene]
     digests: list[str]
     checksum: str
-    """Of all its worlds, for comparing them with those of another folder."""
+    """A digest of all its worlds, for comparing them with those of another folder."""
     sizes: dict[str, int]
     """The number of outcomes in each distinct world, by its digest."""
     task: Task
-    """In phase 0."""
+    """The task in phase 0."""
     can_end: bool
     goals: str
     """The symbols of the goals that episodes are counted at."""
@@ -45,7 +45,7 @@ class Survey(NamedTuple):
 def survey(
     phases: Sequence[Phase], protocol: Protocol, like: Survey | None = None
 ) -> tuple[Survey, list[Stage]]:
-    """`like` is that of the cell's run 0. It lends its pictures, checksum and goals."""
+    """`like` is the survey of the cell's run 0, whose pictures, checksum and goals are reused."""
     first = stage_of(Recipe(phases[0].env))
     courses: list[Course] = []
     stages: list[Stage] = []

@@ -42,7 +42,7 @@ class Beliefs(NamedTuple):
     in_force: str
     """Which world that is, if the phase has several."""
     route: list[Move]
-    """Greedy, through the likeliest outcomes, until it ends or meets itself."""
+    """The greedy policy's moves through likely outcomes, until it ends or returns to a state."""
     values: Floats | None
     """By state, in a world whose states are its cells."""
     wrong: list[Move] | None
@@ -57,11 +57,8 @@ class Beliefs(NamedTuple):
 def read_beliefs(run: Run, t: int, eval_return: float, earlier_q: Floats | None) -> Beliefs:
     world, stay = run.world, run.phase_run.stays[run.clock[0].stay]
     view = view_of(run, world)
-    model, queue, q = (
-        find(run.learner.agent.shown(run.learner.memory), Model),
-        find(_own(run), Queue),
-        q_of(run),
-    )
+    model = find(run.learner.agent.shown(run.learner.memory), Model)
+    queue, q = find(_own(run), Queue), q_of(run)
 
     def expected(pair: Any, value: float = np.nan) -> Move:
         state, action = divmod(int(pair), world.n_actions)
@@ -94,15 +91,10 @@ def view_of(run: Run, world: World) -> View:
 
 def _own(run: Run) -> Any:
     """The memory or, if it has several tables in one, the part that the agent shows."""
-    values, n_pairs = (
-        find(run.learner.memory, Values),
-        run.learner.task.n_states * run.learner.task.n_actions,
-    )
-    return (
-        run.learner.memory
-        if values is None or len(values.q) == n_pairs
-        else run.learner.agent.shown(run.learner.memory)
-    )
+    memory, task = run.learner.memory, run.learner.task
+    values = find(memory, Values)
+    is_one_table = values is None or len(values.q) == task.n_states * task.n_actions
+    return memory if is_one_table else run.learner.agent.shown(memory)
 
 
 def q_of(run: Run) -> Floats | None:

@@ -28,7 +28,7 @@ class Event(NamedTuple):
     t: int
     """The episode or step of the phase in which it happened, from 1."""
     step: int
-    """Of the run."""
+    """The step of the whole run at which it happened."""
     name: str
     move: Move
     usual: Move
@@ -56,7 +56,7 @@ class Trace(NamedTuple):
     jumps: list[int]
     """When the world jumped, after the phase began."""
     eras: list[Glimpse]
-    """Through the phase, if the agent has eras."""
+    """Evenly spaced through the phase. It is empty if the agent has no eras."""
 
 
 def pick_cell(manifest: Manifest, filters: Sequence[str]) -> int:

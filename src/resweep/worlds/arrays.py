@@ -12,7 +12,7 @@ from resweep.worlds.rounding import IN_A_FILE, sums_to_one
 from resweep.worlds.world import MAX_OUTCOMES, MAX_REWARD, check_size
 
 MAX_ENTRIES = 2_000_000_000
-"""In P, with its zeros. Reading more would take minutes."""
+"""The most that P may have, counting its zeros. Reading more would take minutes."""
 _SPECK = 1e-12
 """A chance of 0 that was computed as 1 less the others may be this far below 0."""
 
@@ -71,7 +71,7 @@ def _check_shapes(p: SavedArray, r: SavedArray) -> None:
 
 
 def _remedy(array: SavedArray, name: str) -> str:
-    """For the orders of axes that other tools use."""
+    """Advice for an array whose axes seem to be in the order that another tool uses."""
     match array.shape:
         case (first, second, third) if first == third != second:
             return f" If it is {name}[state, action, next], save {name}.transpose(1, 0, 2)."
@@ -131,7 +131,7 @@ def _check_sums(p: SavedArray, prob: Floats, after: NDArray[np.int32]) -> None:
 
 
 def _rewards(r: SavedArray, indices: Ints, shape: tuple[int, ...]) -> Floats:
-    """Of the outcomes at these flat indices of P."""
+    """The rewards of the outcomes at these flat indices of P."""
     if len(r.shape) < 3:
         action, state = np.divmod(indices // shape[2], shape[1])
         indices = state if len(r.shape) == 1 else state * shape[0] + action

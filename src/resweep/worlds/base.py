@@ -45,7 +45,7 @@ class Env(Options):
     )
 
     own_options: ClassVar[frozenset[str]] = frozenset()
-    """Those of the options that a subclass declares again: it applies them itself."""
+    """The options above that a subclass declares again, and so applies itself."""
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
@@ -102,7 +102,7 @@ class Recipe:
     env: Env
     edits: tuple[Change, ...] = ()
     late: tuple[tuple[str, int], ...] = ()
-    """Options of every env that a change set after some of the edits, and after how many."""
+    """Each of `Env`'s own options that a change has set, and how many edits came before that."""
 
     @cached_property
     def key(self) -> str:
@@ -129,7 +129,7 @@ class Recipe:
         return world.checked()
 
     def _with_options(self, world: World, edits_done: int) -> World:
-        """Apply those of every env's options whose turn it is."""
+        """Apply those of `Env`'s own options that come after just this many edits."""
         env, late = self.env, dict(self.late)
         due = {name for name in Env.model_fields if late.get(name, 0) == edits_done}
         due -= env.own_options

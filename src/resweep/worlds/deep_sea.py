@@ -8,7 +8,7 @@ from resweep.worlds.view import View
 from resweep.worlds.world import World
 
 COST = 0.01
-"""Of going right all the way."""
+"""The total cost of going right all the way."""
 
 
 class DeepSea(Drawn):

@@ -45,7 +45,7 @@ def indent_of(line: str) -> int:
 
 
 def _lines(text: str, legend: Legend) -> list[str]:
-    """Without what programs write around a grid."""
+    """The lines, without the brackets, marks and comments that programs write around a grid."""
     text = text.removeprefix("\ufeff").replace(EMOJI_STYLE, "").replace("\xa0", BLANK)
     is_lists = "[" in text and re.fullmatch(r"[][,\s]*", _LIST.sub("", text))
     if is_lists and "[" not in legend.entries:  # as Python, NumPy and JSON print them

@@ -11,7 +11,7 @@ from resweep.errors import UserError
 from resweep.worlds.base import Alteration
 
 MAX_MOVES = 2_000_000
-"""In one phase of one run."""
+"""The most times that the world may change in one phase of one run."""
 MAX_LEVELS = 10_000
 MAX_AMONG = 1000
 LONGEST = 10**12
@@ -177,7 +177,7 @@ def _regular(every: int, length: int) -> Ints:
 
 
 def _by_chance(hazard: float | None, length: int, rng: np.random.Generator) -> Ints:
-    """A longer phase begins with the same times."""
+    """The times of jumps that come by chance. A longer phase begins with the same times."""
     times = np.zeros(1, np.int64)
     if hazard:
         check_moves(hazard * length, "Lower change.hazard")

@@ -66,7 +66,7 @@ class World:
     view: View
     action_names: tuple[str, ...]
     discount: float = 1.0
-    """Of evaluation. Agents have their own."""
+    """The discount of evaluation. Agents have their own."""
     eval_start: Floats | None = None
     idle_reward: float = 0.0
     """What a failed or disabled action pays."""
@@ -260,7 +260,7 @@ class World:
         )
 
     def digest(self, *, rounded: bool = False) -> str:
-        """Of all that decides what happens in this world.
+        """A digest of all that decides what happens in this world.
 
         A `rounded` one ignores the last bits of its numbers, in which machines may differ.
         """

@@ -20,12 +20,12 @@ UNUSUAL = 0.5
 GIVE_UP = -1.0
 """Evidence below this ends one."""
 WORTH_KEEPING = 4.5
-"""With less, a new outcome starts the test again, lest it keep outcomes from before the change."""
+"""With less evidence, a new outcome restarts the test: it may hold tries from before a change."""
 CONVICT, ACQUIT = 1.0, -2.5
-"""For a suspect: the log odds of a change that settle it, and the evidence that clears it."""
+"""A suspect has changed at log odds above CONVICT, and has not at evidence below ACQUIT."""
 LONGEST_TEST = 30
 RIVALRY_TO_WAIT_FOR, LONGEST_WAIT = 3.0, 5
-"""While two actions may have swapped, a verdict waits: it would destroy a history still of use."""
+"""While two actions may have swapped, a verdict waits, since the swap needs the old counts."""
 
 
 @compiled
@@ -89,7 +89,7 @@ def observe(memory: Memory, step: Step) -> int:
 
 @compiled
 def verdict(memory: Memory, step: Step) -> int:
-    """Of the pair's running test. A suspect needs less evidence, and raises no further alarm."""
+    """What the pair's running test shows. A suspect needs less evidence, and raises no alarm."""
     model, settings, test = memory.model, memory.settings[0], memory.pairs[step.pair]
     suspect, stayed = is_suspect(memory, step.pair), step.next == step.state
     if memory.actions[step.action].rivalry > RIVALRY_TO_WAIT_FOR and test.tested < LONGEST_WAIT:
@@ -106,7 +106,7 @@ def verdict(memory: Memory, step: Step) -> int:
         return ALARM
     elif test.evidence < GIVE_UP:
         return UNCHANGED
-    outnumbered = 2 * test.tested > tries(model, step.pair)  # so there is little to lose
+    outnumbered = 2 * test.tested > tries(model, step.pair)  # the history is then cheap to drop
     if outnumbered and test.evidence > settings.alarm_evidence / 3:
         return CHANGED
     return UNCHANGED if test.tested >= LONGEST_TEST else OPEN

@@ -11,7 +11,7 @@ from resweep.engine.compiler import compiled
 OPEN_QUESTION = 2.0
 """A pair with this much evidence of a change is as much in doubt as an untried one."""
 PAID_WEIGHT = 5.0
-"""A suspect that used to pay is the one that plans rest on."""
+"""A suspect that used to pay is doubted this much more, since plans rest on it."""
 BLOCKED_WEIGHT = 8.0
 """A move that does nothing can only change for the better, as when a door opens."""
 FOCUS = 30.0

@@ -1,4 +1,7 @@
-"""When to explore: in time that the task can spare, and in a few daring episodes."""
+"""When to explore: in time that the task can spare, and in a few daring episodes.
+
+A daring episode is one that may explore even at the cost of its own reward.
+"""
 
 import math
 
@@ -27,7 +30,11 @@ def _begin_episode(memory: Memory, state: int, rng: Rng) -> None:
 
 @compiled(checked=False)
 def _find_route(memory: Memory, state: int) -> bool:
-    """With nothing to gain here, any doubt is worth a try, even while resting."""
+    """Search for a pair to try, and mark the route to it. Returns whether there is one.
+
+    The agent rests from searching after a search that found nothing. But where it has nothing to
+    gain, it searches even then, and any doubt is worth a try.
+    """
     now, n_actions = memory.now[0], len(memory.values.actions)
     resting, done = now.time < now.rest_until, memory.states[state].value <= 0
     if not done and (resting or (now.patient and not now.daring)):

@@ -42,44 +42,44 @@ NOW = record(
     began="i8",  # the time of the episode's first step
     age="i8",  # steps taken in the episode
     horizon="i8",  # 0 until an episode has been cut off
-    alarm="i8",  # the time of the latest
-    alarm_episode="i8",  # and the time at which its episode began
+    alarm="i8",  # the time of the latest alarm
+    alarm_episode="i8",  # the time at which that alarm's episode began
     idle="f8",  # the reward that most pairs pay
-    idle_lead="i8",  # by how many votes
-    idle_due="i8",  # when it is next checked, under noise
+    idle_lead="i8",  # its lead in the vote for that reward
+    idle_due="i8",  # under noise, the time at which that reward is next checked
     scale="f8",  # the largest size of a reward so far
     search="i8",  # a new number makes every earlier search and route void
     target="i8",  # the pair that the latest search found
-    rest_until="i8",
+    rest_until="i8",  # after a search that found nothing, the time of the next
     episodes="i8",
     reserve="i8",  # daring episodes for when time is tight after an alarm
-    daring="?",
+    daring="?",  # this episode may explore at the cost of its own reward
     patient="?",  # there is enough to try after the last reward
 )
 PAIR = record(
-    tried="i8",  # when, last
+    tried="i8",  # the time of its latest try
     cleared="i8",  # when its last test ended
-    evidence="f8",  # of a change, in the test that is running
+    evidence="f8",  # the running test's log likelihood ratio for a change
     tested="i4",  # tries in that test
     novelty="i4",  # one more than the kind of new outcome that the test met, or 0
     odd="?",  # its latest reward was not the one expected
     repriced="?",  # its mean reward has changed before
 )
 STATE = record(
-    value="f8",  # as its predecessors know it
-    steps="f8",  # that the greedy policy needs from here to collect it
-    reached="i8",  # the last search to get here,
-    distance="f8",  # how far that was,
-    depth="i8",  # in how many steps,
-    via="i8",  # and by which pair
-    on_route="i8",  # the last search whose route passes here,
-    action="i8",  # and what the route does here
+    value="f8",  # the value that its predecessors were last backed up with
+    steps="f8",  # how many the greedy policy needs to collect that value
+    reached="i8",  # the number of the last search to get here
+    distance="f8",  # the cost of that search's route to here
+    depth="i8",  # the steps in that route
+    via="i8",  # the last pair of that route
+    on_route="i8",  # the number of the last search whose chosen route passes here
+    action="i8",  # what that route does here
 )
 ACTION = record(
     checked="f8",  # tests of this action that have ended since the alarm
-    changed="f8",  # and those that found a change
+    changed="f8",  # how many of them found a change
     rivalry="f8",  # the largest of its `likeness`
-    witness="i8",  # the last state to add to that
+    witness="i8",  # the last state that added to its `likeness`
 )
 REVISION = record(known="?", old="f8", new="f8")
 
@@ -102,4 +102,4 @@ class Memory(NamedTuple):
     """By two actions: the evidence that the first now does what the second did."""
     stack: Ints
     frontier: Queue
-    """Of states, for the search."""
+    """The states that the search has yet to look at."""

@@ -16,7 +16,7 @@ from resweep.engine.records import Floats
 OTHER_ENDING, STAY_OR_GO, OTHER_PLACE = KINDS = (0, 1, 2)
 PRIOR = 0.5
 MOST_TRIES_AGAINST_FAILURE = 5.0
-"""Where actions fail at all, a long record of success makes one no safer than the next."""
+"""Further tries are not counted against a failure: if any action can fail, each one can."""
 
 
 class Noise(NamedTuple):

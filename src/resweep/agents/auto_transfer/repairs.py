@@ -18,7 +18,7 @@ UNHEARD_OF = 1e-3
 
 @compiled(checked=False)
 def _chance(memory: Memory, pair: int, step: Step) -> tuple[float, bool]:
-    """Of the step's outcome, had it come from this pair; and whether it ever has."""
+    """The chance that this pair would give the step's outcome, and whether it ever has."""
     index = edge_of(memory.model, pair, step)
     chance = memory.model.edges[index].prob
     if chance > 0 and not is_odd(memory.model, index, step.reward):
@@ -50,7 +50,7 @@ def _trade(memory: Memory, first: int, second: int) -> None:
 def swap_actions(memory: Memory, step: Step) -> bool:
     """If another action's history explains this one's outcomes far better, trade the two.
 
-    Only a move, from another state than the last, speaks for it: bumps all look alike.
+    Only a move counts as evidence, since bumps all look alike, and not twice in a row from a state.
     A rotation is mended by several trades.
     """
     own, record = _chance(memory, step.pair, step)[0], memory.actions[step.action]
@@ -88,7 +88,7 @@ def move_ending(memory: Memory, step: Step) -> bool:
     if seen == 0 or chance_of_novelty(memory.noise, OTHER_ENDING, seen) > UNHEARD_OF:
         return False
     index = int(model.first_into[step.next])
-    while index:  # unused edges turn over too, or a pair could come to have two of one outcome
+    while index:  # unused edges flip too, or a pair could end up with two edges for one outcome
         edge = model.edges[index]
         edge.discount, edge.reward = model.gamma - edge.discount, step.reward
         start_at(model.rewards[index], step.reward, 1.0)

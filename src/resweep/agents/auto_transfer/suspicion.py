@@ -17,7 +17,7 @@ def is_suspect(memory: Memory, pair: int) -> bool:
 
 @compiled
 def chance_changed(memory: Memory, action: int) -> float:
-    """Of a suspect: the share that had changed, among those with its action that were tested."""
+    """The chance that a suspect has changed: the share among tested pairs with its action."""
     record = memory.actions[action]
     return (record.changed + PRIOR_CHANGED) / (record.checked + PRIOR_CHECKED)
 
@@ -59,7 +59,7 @@ def generalise(memory: Memory, step: Step, changed: bool, reward: float) -> bool
 
 @compiled(checked=False)
 def expected_gain(memory: Memory, pair: int, reward: float) -> float:
-    """A reward less `idle`. Until its pair is tried again, it shares the fate of those like it."""
+    """A reward less `idle`. Until its pair is tried again, it is revised as like pairs' were."""
     now = memory.now[0]
     gain = reward - now.idle
     if memory.pairs[pair].tried >= now.alarm_episode:

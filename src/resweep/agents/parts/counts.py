@@ -22,7 +22,7 @@ PAIR = record(
 )
 OUTCOME = record(
     count="f8",
-    prob="f8",  # left to the agent: the chance that it plans with
+    prob="f8",  # the chance that the agent plans with, which the agent sets
     next="u4",
     sibling="u4",  # the same pair's next outcome
 )

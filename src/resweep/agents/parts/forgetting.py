@@ -43,7 +43,7 @@ def remember(counts: Counts, forgetting: Forgetting, pair: int, reward: float, a
 
 @compiled(checked=False)
 def fade(counts: Counts, forgetting: Forgetting, pair: int) -> None:
-    """Bring a pair's counts up to date. Every pair fades at each step, but only on paper."""
+    """Apply the decay of all the steps since a pair's counts were last brought up to date."""
     if forgetting.decay < 1 and counts.pairs[pair].tries:
         unpaid = forgetting.steps[0] - forgetting.faded_at[pair]
         shrink(counts, pair, forgetting.decay ** float(unpaid))

@@ -48,9 +48,9 @@ NO_EDGE = 0
 """Edge 0 is never used: it ends every list, and stands for a pair that was never tried."""
 
 EDGE = record(
-    reward="f8",  # the one that plans expect
+    reward="f8",  # the reward that plans expect
     discount="f8",  # gamma, or 0 if the episode terminates
-    stamp="i8",  # left to the agent
+    stamp="i8",  # free for the agent's own use
     next="u4",
     sibling="u4",  # the same pair's next edge
     pair="u4",
@@ -88,7 +88,7 @@ class Model(NamedTuple):
 
     @property
     def room(self) -> int:
-        """For edges beyond each pair's first."""
+        """How many edges it can hold beyond each pair's first."""
         return len(self.edges) - len(self.head) - 1
 
     def refitted(self, old: Task, new: Task) -> Model:
@@ -236,6 +236,7 @@ def observe(
 
 @compiled
 def new_edge(model: Model, pair: int, after: int, discount: float) -> int:
+    """Give a pair an edge with no count. It replaces a guess, or a `latest` model's old edge."""
     if after < 0:
         raise IndexError("a state is out of range")
     index = int(model.head[pair])
@@ -276,6 +277,7 @@ def _unlink(model: Model, index: int) -> None:
 
 @compiled(checked=False)
 def normalise(model: Model, head: int) -> None:
+    """Set the chances of a pair's edges from their counts."""
     total = model.edges[head].tries
     share = 1.0 / total if total > 0 else 0.0
     while head:
@@ -303,6 +305,7 @@ def forget(model: Model, pair: int, after: int) -> None:
 
 @compiled(checked=False)
 def estimate_unchecked(model: Model, values: Values, head: int) -> float:
+    """As `estimate`, from a pair's first edge and with no check of the indices."""
     edge = model.edges[np.uint64(head)]
     total = edge.reward + edge.discount * best_value_unchecked(values, int(edge.next))
     if edge.sibling != NO_EDGE:  # a lone edge is certain

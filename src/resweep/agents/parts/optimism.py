@@ -22,7 +22,7 @@ Optimism = Annotated[
 ]
 
 _FAINT = 1e-30
-"""Under any real reward, but enough to prefer untried actions while nothing has paid."""
+"""Smaller than any real reward, but enough to prefer untried actions while nothing has paid."""
 _MARGIN = 1.2
 """The initial value rises by this factor or not at all, since a rise may cost the whole table."""
 

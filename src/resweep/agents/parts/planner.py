@@ -23,7 +23,7 @@ from resweep.engine.random import Rng
 from resweep.engine.records import Floats, Records, record
 
 _OTHER_BYTES_A_PAIR = 104
-"""At most: a value, a time, the tries left, and what an agent imagines."""
+"""An upper bound on a pair's value, time of fading, tries left, and what is imagined of it."""
 _NEVER = 2**62
 
 _CLOCK = record(
@@ -32,8 +32,8 @@ _CLOCK = record(
     can_end="?",  # an episode has terminated
     is_current="?",  # no new plan is called for
     planned_at="i8",
-    spent="i8",  # backups, on the last plan
-    unreported="i8",  # backups, since `learn` last returned
+    spent="i8",  # the backups that the last plan took
+    unreported="i8",  # the backups made since `learn` last returned
 )
 
 
@@ -56,9 +56,9 @@ class Planner(NamedTuple):
     timing: Timing
     clock: Records
     tries_left: Floats
-    """By pair: until its count has doubled since it was imagined."""
+    """By pair: the tries that would double the count that it had when it was last imagined."""
     values: Values
-    """With no bonus and no draw: what is evaluated."""
+    """The values that are evaluated, which have no bonus and no random draw in them."""
     best: Floats
     greedy_gamma: float
     counts_last_move: bool

@@ -12,7 +12,7 @@ from resweep.engine.compiler import compiled
 from resweep.engine.records import Floats, Records, record
 
 MOST_SWEEPS = 1000
-"""Of value iteration in one plan, which also stops at twice the span. The next plan goes on."""
+"""A plan's value iteration stops here, or at twice the span. The next plan goes on from there."""
 _MOST_GREEDY_SWEEPS = 30
 _SETTLED = 1e-3
 """Greedy values are left alone once none moves by this share of itself."""

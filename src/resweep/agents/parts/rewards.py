@@ -20,7 +20,7 @@ REWARDS = record(
     run_squares="f8",
 )
 NOISE = record(count="f8", variance="f8", highest="f8")
-"""Of the Gaussian noise on rewards, measured on all transitions together.
+"""The variance of the Gaussian noise on rewards, measured on all transitions together.
 
 The highest variance is kept, as the model may still hold rewards from that time.
 """
@@ -56,7 +56,7 @@ def _keep_run(stats: np.record) -> None:
 
 @compiled
 def mean_of(stats: np.record) -> float:
-    """Of all the rewards that are held, in the run or not."""
+    """The mean of all the rewards that are held, in the run or not."""
     if stats.run_count == 0:
         return stats.average
     share = stats.run_count / (stats.count + stats.run_count)
@@ -96,7 +96,7 @@ def _end_run(stats: np.record) -> None:
 
 @compiled
 def _extend_run(stats: np.record, reward: float) -> None:
-    """Welford's update. A far reward that says more by itself starts a new run."""
+    """Welford's update. A far reward starts a new run if it shows a shift better by itself."""
     alone = reward - stats.average
     together = alone + stats.run_count * (stats.run_average - stats.average)
     is_far = alone**2 * stats.count > FAR**2 * stats.squares
@@ -110,7 +110,7 @@ def _extend_run(stats: np.record, reward: float) -> None:
 
 @compiled
 def _variance(stats: np.record, noise: float) -> float:
-    """Of one reward, if the run has a mean of its own. There are at least three rewards."""
+    """The variance of a reward, if the run has a mean of its own. It needs three rewards."""
     pooled = (stats.squares + stats.run_squares) / (stats.count + stats.run_count - 2)
     if noise > 0:
         return max(pooled, noise**2)

@@ -15,7 +15,7 @@ _STOCK = record(left="i8", drawn_from="i8")
 
 class Sampler(NamedTuple):
     draws: NDArray[np.uint32]
-    """They are drawn again if the model grows."""
+    """A block of random pairs, drawn ahead. It is drawn again if the model comes to know more."""
     stock: Records
 
 

@@ -67,7 +67,7 @@ def _undiscovered(counts: Counts) -> float:
     for state in range(counts.end):
         before = tried
         for pair in range(state * n_actions, (state + 1) * n_actions):
-            own, chance = counts.pairs[pair], 0.0  # that two tries of it end differently
+            own, chance = counts.pairs[pair], 0.0  # the chance that two tries differ
             index = own.first
             while index and own.moves:
                 share = counts.outcomes[index].count / own.moves

@@ -11,7 +11,7 @@ MAX_BYTES = 2_000_000_000
 
 
 def model_bytes(task: Task) -> int:
-    """Of a model that counts outcomes, with its values."""
+    """The size of a model that counts outcomes, with its values."""
     pairs, small = task.n_states * task.n_actions, new_model(Task(1, 1, 8, True), 1.0, "counts")
     sizes = (np.asarray(each).itemsize for each in small if np.shape(each) == small.edges.shape)
     return sum(sizes) * (pairs + task.n_outcomes) + 12 * pairs

@@ -52,7 +52,8 @@ def value_of(values: Values, state: int, action: int) -> float:
 @compiled(checked=False)
 def best_value_unchecked(values: Values, state: int) -> float:
     first, last = state * len(values.actions), len(values.actions) - 1
-    even, odd = values.q[first], values.q[first + min(1, last)]  # two chains, which overlap in time
+    # Two running maxima, which the processor can work on at the same time.
+    even, odd = values.q[first], values.q[first + min(1, last)]
     for action in range(2, last + 1):
         other = values.q[first + action]
         even, odd = odd, other if other > even else even

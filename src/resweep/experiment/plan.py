@@ -71,13 +71,13 @@ def make_cells(
 
     Users' files are imported `afresh`, unless the caller has just done so.
     """
-    entries, cells = list(configs), []
+    entries, cells, by_setting = list(configs), [], dict[str, Cell]()
     for forget in forget_stages, forget_itineraries, identity_of.cache_clear, forget_loops:
         forget()  # files and code may have been edited since the last plan
     with searching(code_folders, afresh=afresh):
         for labels, config in entries:
             try:
-                cells.append(Cell(labels, config))
+                cells.append(Cell(labels, config, by_setting))
                 _check_work(cells[-1])
                 _check_timelines(cells[-1])
             except Exception as error:

@@ -289,7 +289,7 @@ def test_a_damaged_file_of_numbas_is_compiled_again(cli):
 
 
 def test_a_world_that_changes_under_a_command_is_not_run():
-    from resweep.experiment.stage import forget_stages
+    from resweep.experiment.built_worlds import forget_built_worlds
     from resweep.studies.execute import execute
 
     source = """
@@ -303,7 +303,7 @@ class Mine(kit.Env):
     write("r.txt", "1")
     plan = api.plan("env=mine", "agent=dyna_q", "runs=1", config_dir="conf")
     write("r.txt", "2")
-    forget_stages()
+    forget_built_worlds()
     with pytest.raises(resweep.UserError, match="not what it was when the command began"):
         execute(plan)
 

@@ -5,7 +5,7 @@ import pytest
 from helpers import MINE, SMALL, maze, plain_agent, write
 
 from resweep import api
-from resweep.experiment import stage
+from resweep.experiment import built_worlds
 from resweep.experiment.run import Run
 
 BLOCKING = "env=blocking_maze", "change=sequence", "runs=2", "schedule.after=600"
@@ -103,9 +103,13 @@ def test_auto_transfer_takes_the_near_goal_that_the_discount_favours(run):
 
 @pytest.mark.parametrize("budget_for_one", [False, True])
 def test_many_worlds_are_built_once_however_many_runs_there_are(run, monkeypatch, budget_for_one):
-    built, build = [], stage.Stage.__init__
-    monkeypatch.setattr(stage.Stage, "__init__", lambda *both: built.append(build(*both)))
-    monkeypatch.setattr(stage, "_LEAST", stage.BUDGET if budget_for_one else stage._LEAST)
+    built, build = [], built_worlds.BuiltWorld.__init__
+    monkeypatch.setattr(
+        built_worlds.BuiltWorld, "__init__", lambda *both: built.append(build(*both))
+    )
+    monkeypatch.setattr(
+        built_worlds, "_LEAST", built_worlds.BUDGET if budget_for_one else built_worlds._LEAST
+    )
     phases = ",".join(f"{{change:{{name:scale_rewards,factor:{n}}},length:1}}" for n in range(70))
     run(*SMALL, "agent=dyna_q", "change=sequence", f"change.phases=[{phases}]", runs=8)
     assert len(built) == 71

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from resweep.experiment.built_worlds import BUDGET
 from resweep.experiment.cell import Cell
-from resweep.experiment.stage import BUDGET
 from resweep.experiment.store import Store
 
 # A job is long if it makes very many backups, or has many runs that are not tiny.

@@ -12,13 +12,13 @@ import numpy as np
 from resweep.agents.base import Agent
 from resweep.agents.wrapper import Wrapper
 from resweep.engine.records import Records
+from resweep.experiment.built_worlds import BuiltWorld, hold
 from resweep.experiment.keys import keys_of
 from resweep.experiment.phases import Phase, phases_of
 from resweep.experiment.plugins import class_of, instantiate
 from resweep.experiment.quantities import GOAL
 from resweep.experiment.record import check_logs, record_type
 from resweep.experiment.settings import Protocol
-from resweep.experiment.stage import Stage, hold
 from resweep.experiment.survey import Survey, survey
 from resweep.worlds.base import Env
 
@@ -39,7 +39,7 @@ class Cell:
     phases: tuple[Phase, ...]
     worlds: Survey
     config: Config
-    _held: list[Stage]
+    _held: list[BuiltWorld]
     """One run's own worlds stay built as long as it lasts."""
 
     def __init__(self, labels: Labels, config: Config, by_setting: dict[str, Cell]) -> None:
@@ -60,8 +60,8 @@ class Cell:
             self.env = instantiate(config["env"], Env, "env")
             env = self.env.of_run(self.protocol.seed, 0)
             self.phases = phases_of(env, config.get("change"), self.protocol)
-            self.worlds, stages = survey(self.phases, self.protocol)
-            hold(stages)  # the next cell is likely to need them too
+            self.worlds, worlds = survey(self.phases, self.protocol)
+            hold(worlds)  # the next cell is likely to need them too
         discount = self.worlds.task.discount
         self.config = config | {"agent": _with_gamma(config["agent"], discount, own_gamma)}
         self.agent = instantiate(self.config["agent"], Agent, "agent")

@@ -14,7 +14,7 @@ from resweep.engine.stays import NEVER, STAY
 from resweep.engine.tables import Mixture, Share, weighted_mean
 from resweep.errors import UserError
 from resweep.experiment.branches import Branch, Changes, in_words, reported_at, walk
-from resweep.experiment.stage import stage_of
+from resweep.experiment.built_worlds import built_world
 from resweep.worlds.base import Change, Env, Recipe
 from resweep.worlds.timelines import Gradual, Wander
 from resweep.worlds.world import World
@@ -119,7 +119,7 @@ class Course:
     def parts(self, table: int, shifts: Floats | None = None) -> list[World]:
         worlds = []
         for share in self.mixtures[table]:
-            world = stage_of(self.recipes[share.table]).world
+            world = built_world(self.recipes[share.table]).world
             if share.wanders and shifts is not None:
                 world = world.replace(reward=world.reward + shifts.reshape(world.n_states, -1, 1))
             worlds.append(world)

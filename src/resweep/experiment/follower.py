@@ -9,9 +9,9 @@ from cachetools import LRUCache
 
 from resweep.engine.random import stream
 from resweep.engine.stays import WANDER
+from resweep.experiment.built_worlds import built_world
 from resweep.experiment.cell import Cell
 from resweep.experiment.course import Course
-from resweep.experiment.stage import stage_of
 from resweep.worlds.world import World
 
 _WORLDS_KEPT = 128
@@ -45,7 +45,7 @@ class Follower[Kind: InForce]:
 
     def __init__(self, cell: Cell, kind: type[Kind]) -> None:
         self._cell, self._kind = cell, kind
-        self._held = [stage_of(recipe) for recipe in cell.worlds.recipes]
+        self._held = [built_world(recipe) for recipe in cell.worlds.recipes]
         self._kept: LRUCache[tuple[int, int], Kind] = LRUCache(_WORLDS_KEPT)
 
     def restart(self, seed: int, run: int) -> None:

@@ -13,9 +13,9 @@ from resweep.engine.random import Rng
 from resweep.engine.records import Floats
 from resweep.engine.ties import least_tied
 from resweep.errors import UserError
+from resweep.experiment.built_worlds import BuiltWorld
 from resweep.experiment.course import Outline
 from resweep.experiment.kernels import Loop, loop_for
-from resweep.experiment.stage import Stage
 from resweep.experiment.survey import task_in
 
 
@@ -45,11 +45,11 @@ class Learner:
     def react(self) -> None:
         self._remake(self.agent.reacted, self.memory, self.task, self.rng)
 
-    def meet(self, outline: Outline, stages: dict[str, Stage]) -> None:
-        """Make room for a world, which is mixed from these stages."""
-        old, new = self.task, [stages[digest] for digest in stages.keys() - self._worlds_met]
-        self._worlds_met.update(stages)
-        self.task = task_in(outline, new, old, is_mixed=len(stages) > 1)
+    def meet(self, outline: Outline, parts: dict[str, BuiltWorld]) -> None:
+        """Make room for a world, which is a mixture of these built worlds."""
+        old, new = self.task, [parts[digest] for digest in parts.keys() - self._worlds_met]
+        self._worlds_met.update(parts)
+        self.task = task_in(outline, new, old, is_mixed=len(parts) > 1)
         if self.task != old:
             self.memory = refitted(self.memory, old, self.task)
 

@@ -6,10 +6,10 @@ from resweep.engine.loop import PhaseState
 from resweep.engine.random import stream
 from resweep.engine.records import Flags, Records
 from resweep.errors import UserError
+from resweep.experiment.built_worlds import BuiltWorld, built_world
 from resweep.experiment.cell import Cell
 from resweep.experiment.course import Course, Outline
-from resweep.experiment.itinerary import Conditions, itinerary_of, tables_of
-from resweep.experiment.stage import Stage, stage_of
+from resweep.experiment.solved_stays import Conditions, solved_stays, tables_of
 from resweep.experiment.survey import check_same_size
 from resweep.worlds.world import World
 
@@ -21,20 +21,20 @@ class PhaseRun:
         """`place` is the phase's number. This solves any world that no earlier run has solved."""
         phase, numbers = cell.phases[place], cell.worlds.numbers[place]
         self.course, self._has_length = course, phase.length > 0
-        self._stages = [stage_of(recipe) for recipe in course.recipes]
+        self._built = [built_world(recipe) for recipe in course.recipes]
         if phase.fixed:
             self._check_unchanged([cell.worlds.digests[number] for number in numbers])
         else:
             numbers = course.numbered_like(cell.worlds.courses[place], numbers)
-            for stage in self._stages:
-                check_same_size(stage_of(cell.worlds.recipes[0]).world, stage.world, phase.key)
+            for built in self._built:
+                check_same_size(built_world(cell.worlds.recipes[0]).world, built.world, phase.key)
         names = (cell.protocol.seed, run, place) if course.has_chance else ()
         conditions = Conditions(
             numbers, cell.protocol.schedule.unit == "steps", cell.is_evaluated, names
         )
         self.tables = tables_of(course)
-        self.itinerary = itinerary_of(course, phase, conditions, stop)
-        self.stays, self.begins_with_jump = self.itinerary.stays, False
+        self.solved = solved_stays(course, phase, conditions, stop)
+        self.stays, self.begins_with_jump = self.solved.stays, False
         self._tables = self.stays["table"]
         wandering = _NO_SHIFTS, _NO_RNG
         if course.wander_size is not None:
@@ -53,8 +53,8 @@ class PhaseRun:
     def changes(self) -> Records:
         """The sudden changes that the run has met. Ask for them once the phase is over."""
         met = slice(0 if self.begins_with_jump and self._has_length else 1, None)
-        changes = self.itinerary.changes[met].copy()
-        changes["online_regret"] = self.state.regrets[self.itinerary.jumps[met]]
+        changes = self.solved.changes[met].copy()
+        changes["online_regret"] = self.state.regrets[self.solved.jumps[met]]
         return changes
 
     def outline(self, stay: int) -> Outline:
@@ -63,13 +63,13 @@ class PhaseRun:
     def world(self, stay: int) -> World:
         return self.course.world(self._tables[stay], self.state.shifts)
 
-    def stages(self, stay: int) -> dict[str, Stage]:
+    def parts(self, stay: int) -> dict[str, BuiltWorld]:
         """What a stay's world is mixed from, by digest."""
         mixture = self.course.mixtures[self._tables[stay]]
-        return {self._stages[each.table].digest: self._stages[each.table] for each in mixture}
+        return {self._built[each.table].digest: self._built[each.table] for each in mixture}
 
     def _check_unchanged(self, digests: list[str]) -> None:
-        if [stage.digest for stage in self._stages] != digests:
+        if [built.digest for built in self._built] != digests:
             raise UserError(
                 "the world is not what it was when the command began. Either a file has changed, "
                 "or it differs each time it is built: take any seed as an option."

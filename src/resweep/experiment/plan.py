@@ -8,14 +8,14 @@ from typing import Any
 import yaml
 
 from resweep.errors import UserError, describe
+from resweep.experiment.built_worlds import forget_built_worlds
 from resweep.experiment.cell import Cell, Config, Labels, name_of
 from resweep.experiment.identity import identity_of
-from resweep.experiment.itinerary import forget_itineraries
 from resweep.experiment.kernels import forget_loops
 from resweep.experiment.modules import searching
 from resweep.experiment.phases import MisfitError
 from resweep.experiment.settings import Settings
-from resweep.experiment.stage import forget_stages
+from resweep.experiment.solved_stays import forget_solutions
 
 MAX_CELLS = 20_000
 MAX_ROWS = 50_000_000
@@ -72,7 +72,7 @@ def make_cells(
     Users' files are imported `afresh`, unless the caller has just done so.
     """
     entries, cells, by_setting = list(configs), [], dict[str, Cell]()
-    for forget in forget_stages, forget_itineraries, identity_of.cache_clear, forget_loops:
+    for forget in forget_built_worlds, forget_solutions, identity_of.cache_clear, forget_loops:
         forget()  # files and code may have been edited since the last plan
     with searching(code_folders, afresh=afresh):
         for labels, config in entries:

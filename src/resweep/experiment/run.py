@@ -18,11 +18,11 @@ from resweep.engine.records import Flags, Floats, Ints, Records, fields_of
 from resweep.errors import UserError
 from resweep.experiment.cell import Cell
 from resweep.experiment.event_log import EventLog
-from resweep.experiment.itinerary import StoppedError
 from resweep.experiment.learner import Learner
 from resweep.experiment.phase_run import PhaseRun
 from resweep.experiment.record import Runs
 from resweep.experiment.sandbox import Sandbox
+from resweep.experiment.solved_stays import StoppedError
 from resweep.worlds.world import World
 
 
@@ -84,7 +84,7 @@ class Run:
         changes, events = self.phase_run.changes(), self.events
         self._changes += changes.tobytes()
         notes = record["notes"][0, self.phase :]
-        notes[:1] = self.phase_run.itinerary.note
+        notes[:1] = self.phase_run.solved.note
         note = fields_of(notes)
         note["changes"], note["events"] = len(changes), events.in_phase
         note["events_kept"] = events.kept_in_phase
@@ -201,7 +201,7 @@ class Run:
     def _arrive(self, by_jump: bool) -> None:
         """Make room for the world now in force, and tell the agent if it came by a jump."""
         stay, state = self.now["stay"], int(self.now["state"])
-        self.learner.meet(self.phase_run.outline(stay), self.phase_run.stages(stay))
+        self.learner.meet(self.phase_run.outline(stay), self.phase_run.parts(stay))
         if by_jump and self.learner.agent.is_told:
             where = None if state == BETWEEN_EPISODES else state
             self._charge(self.learner.tell, self.phase_run.outline(stay), where)

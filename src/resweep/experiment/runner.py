@@ -14,10 +14,10 @@ from tqdm import tqdm
 
 from resweep.errors import describe, note
 from resweep.experiment.blocks import Block, split
-from resweep.experiment.itinerary import StoppedError
 from resweep.experiment.jobs import Site
 from resweep.experiment.memory import threads_that_fit
 from resweep.experiment.modules import searching
+from resweep.experiment.solved_stays import StoppedError
 from resweep.experiment.trainer import Failures, Trainer, note_uncached
 from resweep.experiment.warm_up import uncompiled, warm_up
 from resweep.experiment.workers import NotNeededError, Worker

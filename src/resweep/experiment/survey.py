@@ -8,10 +8,10 @@ from resweep.agents.base import Task
 from resweep.engine.digest import digest
 from resweep.errors import UserError
 from resweep.experiment.branches import reported_at
+from resweep.experiment.built_worlds import BuiltWorld, built_world
 from resweep.experiment.course import Course, Outline
 from resweep.experiment.phases import Phase
 from resweep.experiment.settings import Protocol
-from resweep.experiment.stage import Stage, stage_of
 from resweep.worlds.base import Recipe
 from resweep.worlds.view import Scene
 from resweep.worlds.world import MAX_OUTCOMES, World
@@ -44,11 +44,11 @@ class Survey(NamedTuple):
 
 def survey(
     phases: Sequence[Phase], protocol: Protocol, like: Survey | None = None
-) -> tuple[Survey, list[Stage]]:
+) -> tuple[Survey, list[BuiltWorld]]:
     """`like` is the survey of the cell's run 0, whose pictures, checksum and goals are reused."""
-    first = stage_of(Recipe(phases[0].env))
+    first = built_world(Recipe(phases[0].env))
     courses: list[Course] = []
-    stages: list[Stage] = []
+    worlds: list[BuiltWorld] = []
     numbers, names = [], []
     known: dict[object, int] = {}
     sizes: dict[str, int] = {}
@@ -62,43 +62,43 @@ def survey(
                 recipe.key if phase.fixed or recipe.key == first.recipe.key else (recipe.key, place)
             )
             if key not in known:
-                known[key] = len(stages)
+                known[key] = len(worlds)
                 names.append(name)
                 with reported_at(where) if where else nullcontext():
-                    stages.append(stage_of(recipe))
-                check_same_size(first.world, stages[-1].world, where or phase.key)
-                sizes[stages[-1].digest] = stages[-1].world.prob.size
+                    worlds.append(built_world(recipe))
+                check_same_size(first.world, worlds[-1].world, where or phase.key)
+                sizes[worlds[-1].digest] = worlds[-1].world.prob.size
                 _check_total(sizes)
             own.append(known[key])
         numbers.append(tuple(own))
     found = Survey(
         courses,
         numbers,
-        [stage.recipe for stage in stages],
+        [built.recipe for built in worlds],
         names,
-        like.scenes if like else [stage.scene(first) for stage in stages],
-        [stage.digest for stage in stages],
-        like.checksum if like else digest(*(stage.rounded_digest for stage in stages)),
+        like.scenes if like else [built.scene(first) for built in worlds],
+        [built.digest for built in worlds],
+        like.checksum if like else digest(*(built.rounded_digest for built in worlds)),
         sizes,
         task_in(first.world, [first]),
-        all(stage.can_end for stage in stages),
-        like.goals if like else _goals_to_count(stages, protocol),
+        all(built.can_end for built in worlds),
+        like.goals if like else _goals_to_count(worlds, protocol),
     )
-    return found, stages
+    return found, worlds
 
 
 def task_in(
     world: World | Outline,
-    met: Sequence[Stage],
+    met: Sequence[BuiltWorld],
     earlier: Task | None = None,
     is_mixed: bool = False,
 ) -> Task:
     """The task in this world, for an agent that has had the `earlier` one and now meets these."""
     earlier = earlier or Task(world.n_states, world.n_actions, 0, False)
     return earlier._replace(
-        n_outcomes=earlier.n_outcomes + sum(stage.world.prob.size for stage in met),
-        stochastic=earlier.stochastic or is_mixed or any(stage.stochastic for stage in met),
-        noisy=earlier.noisy or any(stage.world.reward_noise > 0 for stage in met),
+        n_outcomes=earlier.n_outcomes + sum(built.world.prob.size for built in met),
+        stochastic=earlier.stochastic or is_mixed or any(built.stochastic for built in met),
+        noisy=earlier.noisy or any(built.world.reward_noise > 0 for built in met),
         horizon=int(world.horizon),
         discount=float(world.discount),
     )
@@ -125,12 +125,12 @@ def _check_total(sizes: dict[str, int]) -> None:
         )
 
 
-def _goals_to_count(stages: list[Stage], protocol: Protocol) -> str:
+def _goals_to_count(worlds: list[BuiltWorld], protocol: Protocol) -> str:
     asked, mode = protocol.eval.goals, protocol.eval.mode
-    unasked = asked is None and mode == "exact" and stages[0].world.n_states <= _SMALL
+    unasked = asked is None and mode == "exact" and worlds[0].world.n_states <= _SMALL
     if mode == "none" or not (asked or unasked):
         return ""
-    goals = "".join(sorted({goal for stage in stages for goal in stage.goals}))
+    goals = "".join(sorted({goal for built in worlds for goal in built.goals}))
     if asked and not goals:
         raise UserError(
             "eval.goals: this world's view draws no goal that an episode ends at, "

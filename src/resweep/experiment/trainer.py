@@ -8,13 +8,13 @@ import numpy as np
 
 from resweep.errors import UserError, describe, note, users_lines
 from resweep.experiment.blocks import Block
+from resweep.experiment.built_worlds import built_world, hold
 from resweep.experiment.cell import Cell
 from resweep.experiment.identity import code_digest, stamp_of
-from resweep.experiment.itinerary import StoppedError
 from resweep.experiment.record import Runs
 from resweep.experiment.run import Run
 from resweep.experiment.sandbox import OUTSIDE
-from resweep.experiment.stage import hold, stage_of
+from resweep.experiment.solved_stays import StoppedError
 from resweep.experiment.store import Store
 
 Failures = dict[str, str]
@@ -48,7 +48,7 @@ class Trainer:
     def work(self, block: Block) -> None:
         unsaved: dict[Cell, list[Runs]] = defaultdict(list)
         first, saved_at = block.runs.start, time.monotonic()
-        hold([stage_of(recipe) for cell in block.cells for recipe in cell.worlds.recipes])
+        hold([built_world(recipe) for cell in block.cells for recipe in cell.worlds.recipes])
         for cell in block.cells:
             if cell.key not in self._code:
                 self._code.setdefault(cell.key, [*map(code_digest, cell.keys.users_parts)])

@@ -177,7 +177,7 @@ def _replay_phase(
 
 
 def _new_events(run: Run, before: World) -> list[Event]:
-    found, jumps = [], run.phase_run.itinerary.jumps
+    found, jumps = [], run.phase_run.solved.jumps
     world_of, jumped_at = lru_cache(1)(run.phase_run.world), run.phase_run.stays["t"][jumps]
     events = run.events.of_phase()[["time", "kind", "state", "action", "next", "reward", "t"]]
     for time, kind, state, action, after, reward, t in events.tolist():

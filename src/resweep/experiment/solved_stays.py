@@ -12,10 +12,10 @@ from resweep.engine.records import Flags, Floats, Ints, Records
 from resweep.engine.solver import solve
 from resweep.engine.stays import SOLVED, STAY
 from resweep.engine.tables import Tables, mix
+from resweep.experiment.built_worlds import BUDGET, built_world
 from resweep.experiment.course import Course
 from resweep.experiment.phases import Phase
 from resweep.experiment.record import CHANGE, NOTE
-from resweep.experiment.stage import BUDGET, stage_of
 
 _STAYS_KEPT = 500_000
 _LEAST = 100  # the cache counts a shorter list of stays as this long
@@ -25,7 +25,7 @@ class StoppedError(Exception):
     """The stop flag was set while a run was under way."""
 
 
-class Itinerary(NamedTuple):
+class SolvedStays(NamedTuple):
     stays: Records
     jumps: Ints
     """The places of the first stay, and of those that begin with a jump."""
@@ -36,7 +36,7 @@ class Itinerary(NamedTuple):
 
 
 class Conditions(NamedTuple):
-    """All that decides an itinerary, besides its course and its phase."""
+    """All that decides a run's solved stays, besides the course and the phase."""
 
     numbers: tuple[int, ...]
     by_steps: bool
@@ -45,14 +45,14 @@ class Conditions(NamedTuple):
     """What seeds its chance: the seed, the run and the phase. It is empty if there is no chance."""
 
 
-def itinerary_of(course: Course, phase: Phase, conditions: Conditions, stop: Flags) -> Itinerary:
+def solved_stays(course: Course, phase: Phase, conditions: Conditions, stop: Flags) -> SolvedStays:
     """Keep those that all runs share, and those of a wander, whose worlds are slow to solve.
 
     Any other is quick to draw again.
     """
     if conditions.names and course.wander_size is None:
-        return _itinerary(course, phase, conditions, stop)
-    return _kept_itinerary(course, phase, conditions, stop)
+        return _solve_stays(course, phase, conditions, stop)
+    return _solve_stays_once(course, phase, conditions, stop)
 
 
 @cached(
@@ -61,16 +61,16 @@ def itinerary_of(course: Course, phase: Phase, conditions: Conditions, stop: Fla
     condition=threading.Condition(),
 )
 def tables_of(course: Course) -> Tables:
-    tables = [stage_of(recipe).table for recipe in course.recipes]
+    tables = [built_world(recipe).table for recipe in course.recipes]
     return mix(tables, course.mixtures, course.wander_size or 0.0)
 
 
-def forget_itineraries() -> None:
-    for kept in tables_of, _kept_itinerary, _solutions:
+def forget_solutions() -> None:
+    for kept in tables_of, _solve_stays_once, _solutions:
         kept.cache_clear()
 
 
-def _itinerary(course: Course, phase: Phase, conditions: Conditions, stop: Flags) -> Itinerary:
+def _solve_stays(course: Course, phase: Phase, conditions: Conditions, stop: Flags) -> SolvedStays:
     stays = course.stays(phase.length, conditions.numbers, *conditions.names)
     own, by_steps, evaluated = stays[:-1], conditions.by_steps, conditions.evaluated
     at_checkpoints = own["t"].searchsorted(phase.checkpoints, "right") - 1
@@ -93,14 +93,14 @@ def _itinerary(course: Course, phase: Phase, conditions: Conditions, stop: Flags
     jumps = np.concatenate([[0], np.flatnonzero(own["jumps"])])
     changes = np.zeros(len(jumps), CHANGE)
     changes["t"], changes["world"] = own["t"][jumps], own["world"][jumps]
-    return Itinerary(stays, jumps, changes, note)
+    return SolvedStays(stays, jumps, changes, note)
 
 
-_kept_itinerary = cached(
+_solve_stays_once = cached(
     LRUCache(_STAYS_KEPT, getsizeof=lambda kept: min(max(len(kept.stays), _LEAST), _STAYS_KEPT)),
     key=lambda course, phase, conditions, stop: (course.key, phase.timing, conditions),
     condition=threading.Condition(),
-)(_itinerary)
+)(_solve_stays)
 
 
 def _mean(values: Floats) -> float:

@@ -16,7 +16,7 @@ BUDGET = 20_000_000
 _LEAST = 1000  # what a tiny world counts as
 
 
-class Stage:
+class BuiltWorld:
     """The world that one recipe makes."""
 
     def __init__(self, recipe: Recipe) -> None:
@@ -47,37 +47,37 @@ class Stage:
     def goals(self) -> str:
         return self.world.goals
 
-    def scene(self, first: Stage) -> Scene:
+    def scene(self, first: BuiltWorld) -> Scene:
         """Its picture, laid out like that of the first world."""
         if first.digest not in self._scenes:
             self._scenes[first.digest] = pictured(self.world, first.world).scene()
         return self._scenes[first.digest]
 
 
-_in_use: WeakValueDictionary[str, Stage] = WeakValueDictionary()
+_in_use: WeakValueDictionary[str, BuiltWorld] = WeakValueDictionary()
 _this_thread = threading.local()
 
 
-def stage_of(recipe: Recipe) -> Stage:
+def built_world(recipe: Recipe) -> BuiltWorld:
     return _in_use.get(recipe.key) or _built(recipe)
 
 
 @cached(
-    LRUCache(BUDGET, getsizeof=lambda stage: min(max(stage.world.prob.size, _LEAST), BUDGET)),
+    LRUCache(BUDGET, getsizeof=lambda built: min(max(built.world.prob.size, _LEAST), BUDGET)),
     key=lambda recipe: recipe.key,
     condition=threading.Condition(),
 )
-def _built(recipe: Recipe) -> Stage:
-    stage = _in_use[recipe.key] = Stage(recipe)
-    return stage
+def _built(recipe: Recipe) -> BuiltWorld:
+    built = _in_use[recipe.key] = BuiltWorld(recipe)
+    return built
 
 
-def hold(stages: list[Stage]) -> None:
+def hold(worlds: list[BuiltWorld]) -> None:
     """Keep these built, whatever their size, until this thread holds others."""
-    _this_thread.held = stages
+    _this_thread.held = worlds
 
 
-def forget_stages() -> None:
+def forget_built_worlds() -> None:
     _built.cache_clear()
     _in_use.clear()
     hold([])

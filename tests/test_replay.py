@@ -3,12 +3,14 @@ from pathlib import Path
 
 import polars as pl
 import pytest
-from helpers import TINY
+from helpers import TINY, maze
 from PIL import Image
 
 from resweep import UserError
 from resweep.analysis.batches import Batches
 from resweep.cli import main
+from resweep.replay.drawing import route_steps
+from resweep.replay.output import _account
 from resweep.replay.trace import trace_run
 
 
@@ -58,3 +60,19 @@ def test_a_route_goes_up_a_river_where_most_strokes_fail(capsys):
     assert main([*lines, "plot=false", "hydra.run.dir=out"]) == 0
     assert main(["replay", "out", "--at", "100", "--out", "seen"]) == 0
     assert "Route of 6: right right right right right right" in capsys.readouterr().out
+
+
+def test_a_route_that_is_cut_short_does_not_claim_to_end(run):
+    corridor = *maze("S" + "." * 24 + "G"), "agent=old_model", "agent.theta=0", "runs=1"
+    beliefs = trace_run(run(*corridor), 0, 0, None, [0], []).moments[0]
+    assert len(beliefs.route) == 25 and list(route_steps(beliefs))[-1][1] == "and so on"
+    last_steps = beliefs._replace(route=beliefs.route[-3:])
+    assert list(route_steps(last_steps))[-1][1] == "the end"
+
+
+def test_the_account_keeps_the_letter_case_of_a_change(run):
+    switch = "change.among=[{name:disable_actions,actions:[North]},none]", "change.every=2"
+    results = run(*TINY, "agent=old_model", "change=switch", *switch)
+    assert "After 1 episode (disable_actions actions=['North'])" in _account(
+        trace_run(results, 0, 0, None, [1], [])
+    )

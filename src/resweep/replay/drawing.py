@@ -100,8 +100,12 @@ def route_steps(beliefs: Beliefs) -> Iterator[tuple[int, str, str]]:
             f"{number}. {beliefs.world.action_names[move.action]}{pays}\nvalue {move.value:.3g}"
         )
         yield move.state, plain_text(caption), RED if move[:2] in wrong else "black"
-    loops = route[-1].next in (move.state for move in route)
-    yield route[-1].next, "and round again" if loops else "the end", "black"
+    last, caption = route[-1], "the end"
+    if len(route) < len(beliefs.route):
+        caption = "and so on"
+    elif not last.ends and last.next in (move.state for move in route):
+        caption = "and round again"
+    yield last.next, caption, "black"
 
 
 def draw_route(axes: Axes, beliefs: Beliefs, limits: tuple[float, float]) -> None:

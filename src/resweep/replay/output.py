@@ -39,13 +39,14 @@ def _account(trace: Trace) -> str:
     lines = [f"{trace.cell.name}, run {trace.number}: every row matches the stored one."]
     for beliefs in trace.moments:
         actions = [world.action_names[move.action] for move in beliefs.route]
+        moment = when(trace, beliefs)
         wrong = (
             "no model to show"
             if beliefs.wrong is None
             else f"model wrong on {len(beliefs.wrong)} pair(s)"
         )
         lines += [
-            f"\n{when(trace, beliefs).capitalize()}: {wrong}, "
+            f"\n{moment[0].upper()}{moment[1:]}: {wrong}, "
             f"{len(beliefs.swept)} just backed up, {len(beliefs.queued)} queued.",
             f"  Route of {len(actions)}: {' '.join(actions[:24])}{' ...' * (len(actions) > 24)}",
         ]

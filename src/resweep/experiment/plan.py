@@ -16,16 +16,12 @@ from resweep.experiment.modules import searching
 from resweep.experiment.phases import MisfitError
 from resweep.experiment.settings import Settings
 from resweep.experiment.solved_stays import forget_solutions
+from resweep.experiment.workload import MAX_CELL_ROWS, check_workload
 
 MAX_CELLS = 20_000
 MAX_ROWS = 50_000_000
-MAX_CELL_ROWS = 12_500_000
-"""A cell's rows are analysed together, in memory."""
 MAX_RUNS = 10_000_000
 """The ranking holds one number for each run."""
-MAX_WORK = 10**14
-MAX_SOLVING = 10**13
-"""Wandered worlds, times their outcomes, times their horizon or 1,000."""
 
 
 @dataclass(frozen=True)
@@ -78,8 +74,7 @@ def make_cells(
         for labels, config in entries:
             try:
                 cells.append(Cell(labels, config, by_setting))
-                _check_work(cells[-1])
-                _check_timelines(cells[-1])
+                check_workload(cells[-1])
             except Exception as error:
                 where = f"in the cell {name_of(labels)}: " if len(entries) > 1 else ""
                 fault = UserError(where + describe(error) + _whose_key(error, labels) * (not where))
@@ -92,38 +87,6 @@ def _whose_key(error: Exception, labels: Labels) -> str:
     if found := re.match(r"unknown key (env|change|agent)\.\w+\. ", str(error)):
         return f" (That is for {found[1]}={labels[found[1]]}. Another {found[1]} has other keys.)"
     return ""
-
-
-def _check_work(cell: Cell) -> None:
-    length = sum(phase.length for phase in cell.phases)
-    backups = cell.agent.backups_per_step
-    work = cell.runs * (length * backups + cell.n_checkpoints * cell.protocol.eval.sampled)
-    if work > MAX_WORK:
-        raise UserError(
-            f"runs, the schedule and planning ask for at least {work:,} steps and backups, "
-            f"days of work; the limit for a cell is {MAX_WORK:,}. Lower one of them."
-        )
-
-
-def _check_timelines(cell: Cell) -> None:
-    """Refuse those whose changes could not be held, or whose worlds would take days to solve."""
-    jumps, solving, task = 0, 0, cell.worlds.task
-    for place, course in enumerate(cell.worlds.courses):
-        if course.branches:
-            stays = cell.first_stays(place)
-            jumps += cell.runs * int(stays["jumps"].sum())
-            if course.wander_size is not None:
-                solving += cell.runs * len(stays) * task.n_outcomes * min(task.horizon, 1000)
-    if jumps > MAX_CELL_ROWS:
-        raise UserError(
-            f"the runs would meet about {jumps:,} changes in all; the limit for a cell is "
-            f"{MAX_CELL_ROWS:,}. Raise change.every, or lower change.hazard, runs or the schedule."
-        )
-    if solving > MAX_SOLVING:
-        raise UserError(
-            "each step of a wander makes a world to solve, and these would take days. "
-            "Raise change.every, or lower runs or the schedule."
-        )
 
 
 def as_yaml(config: Any) -> str:

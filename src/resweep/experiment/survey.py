@@ -38,6 +38,8 @@ class Survey(NamedTuple):
     task: Task
     """The task in phase 0."""
     can_end: bool
+    shortest_episode: int
+    """A lower bound on an episode's steps: the horizon if nothing ends it sooner, or else 1."""
     goals: str
     """The symbols of the goals that episodes are counted at."""
 
@@ -82,6 +84,7 @@ def survey(
         sizes,
         task_in(first.world, [first]),
         all(built.can_end for built in worlds),
+        min(1 if built.can_end else int(built.world.horizon) for built in worlds),
         like.goals if like else _goals_to_count(worlds, protocol),
     )
     return found, worlds

@@ -116,8 +116,10 @@ def test_it_ends_optimal_without_being_told(run, case):
     assert type(agent("auto_transfer")).told is Agent.told
 
 
-def test_no_alarm_where_nothing_changes(run):
-    assert run(OURS, "env=diagonal,gym", "change=none", runs=5).scores["events"].sum() == 0
+def test_an_alarm_comes_with_a_change_and_none_without(run):
+    scores = run(OURS, "env=diagonal,gym", "change=none,swap_actions", runs=5).scores
+    changed = (scores["change"] == "swap_actions") & (scores["phase"] == 1)
+    assert (scores["events"] > 0).to_list() == changed.to_list()
 
 
 def test_the_scale_of_rewards_changes_nothing(run):

@@ -87,8 +87,10 @@ def test_noise_raises_no_alarm_and_a_smaller_reward_does(run):
 def test_noise_alone_does_not_end_trust(run):
     """The goal is out of reach, so next states differ after the swap, and rewards only by noise."""
     corridor = *maze("S......G"), "env.failure_prob=0.2", "env.reward_noise=0.1"
-    results = run("agent=step_transfer", *corridor, "env.horizon=6", "change=swap_actions", runs=10)
-    assert results.scores["events"].sum() == 0
+    lines = "agent=step_transfer", *corridor, "env.horizon=6", "runs=10"
+    assert run(*lines, "change=swap_actions").scores["events"].sum() == 0
+    real_change = "change=[swap_actions,{name:shift_rewards,amount:-3}]"
+    assert run(*lines, real_change).scores["events"].sum() > 0
 
 
 @pytest.mark.parametrize("name", ["step_transfer", "path_transfer"])

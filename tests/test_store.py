@@ -11,7 +11,9 @@ import polars as pl
 import pytest
 from helpers import TINY
 
+from resweep import api
 from resweep.experiment.run import Run
+from resweep.experiment.store import Store
 
 LONG = "env=shortcut_maze", "agent=dyna_q", "eval=none", "agent.planning_steps=3000", "runs=80"
 LONG += "plot=false", "eval.every=1000"
@@ -74,6 +76,52 @@ def test_any_option_that_matters_is_in_the_key(run, trained, other):
     trained.clear()
     run(*TINY, "change=scale_rewards", other)
     assert len(trained) == 6
+
+
+@pytest.mark.parametrize(
+    ("line", "values"),
+    [
+        ("change.phases=[{change:none,reset:?}]", ("true", "false")),
+        ("change.phases=[{change:{name:switch,among:[none,failure],every:?}}]", "12"),
+        ("change.phases=[{change:{name:wander,size:?}}]", "12"),
+    ],
+)
+def test_what_leaves_the_worlds_alone_is_in_the_key_too(line, values):
+    plans = (api.plan(*TINY, "change=sequence", line.replace("?", each)) for each in values)
+    assert len({plan.cells[0].key for plan in plans}) == 2
+
+
+def test_cells_with_more_training_before_the_change_do_not_share_it(run):
+    last = run(*TINY, "schedule.before=2,4").curves.group_by("schedule.before").last()
+    assert sorted(last["episodes"]) == [2 + 3, 4 + 3]
+
+
+def stored_runs(count):
+    """A cell whose runs differ in their changes and events, its store, and each of the runs."""
+    switch = "change=switch", "change.among=[none,swap_ends]", "change.hazard=0.2"
+    restarts = "agent=restart_q_ucb", "agent.period=7", "agent.unit=steps", "schedule.after=20"
+    plan = api.plan("env=lock", *switch, *restarts, "eval=none", runs=count)
+    runs = [Run(plan.cells[0], number, compile=False) for number in range(count)]
+    for run in runs:
+        run.train_phase()
+    return plan.cells[0], Store(plan.settings), [run.finish() for run in runs]
+
+
+def test_entries_that_overlap_give_each_run_once():
+    cell, store, runs = stored_runs(4)
+    assert len({run.changes for run in runs}) == len({run.events for run in runs}) == 4
+    store.save(cell, 0, runs[:2])
+    store.save(cell, 1, runs[1:])
+    loaded = store.load(cell)
+    for field, found in loaded._asdict().items():
+        assert bytes(found) == b"".join(bytes(getattr(run, field)) for run in runs), field
+
+
+def test_an_entry_under_another_name_is_not_served():
+    cell, store, runs = stored_runs(2)
+    store.save(cell, 0, runs[:1])
+    entries()[0].copy(entries()[0].with_name("1-2.run"))
+    assert store.finished(cell).tolist() == [True, False]
 
 
 def test_an_edited_map_file_is_not_served_stale(run):

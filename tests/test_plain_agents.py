@@ -136,7 +136,7 @@ def test_an_exception_shows_the_users_lines_and_finished_runs_are_kept(capsys):
         ("logs = 'error'", "must be a tuple of names"),
         ("logs = ('steps',)", "already use the name steps"),
         ("logs = ('q',)", "q is not one number"),
-        ("logs = ('absent',)", "no attribute 'absent'"),
+        ("logs = ('absent',)", "names absent, which it does not have"),
     ],
 )
 def test_a_breach_of_the_contract_is_named(run, body, message):

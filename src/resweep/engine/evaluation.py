@@ -5,8 +5,7 @@ from functools import cache
 import numpy as np
 
 from resweep.engine.chain import begin_chain, cut_chain, link
-from resweep.engine.compiler import Kernel, compiled
-from resweep.engine.digest import compiled_core, digest
+from resweep.engine.compiler import compiled, engine_kernel
 from resweep.engine.evaluator import (
     BATCH,
     Evaluator,
@@ -32,9 +31,13 @@ def evaluate(evaluator: Evaluator, table: Table, t: int) -> int:
 
 @compiled(checked=False)
 def _exact(evaluator: Evaluator, table: Table) -> int:
-    """Check the last chain against the policy, and rebuild it from where they differ."""
+    """Evaluate the policy's Markov chain, reusing what is still right of the last evaluation.
+
+    The old nodes are compared in order with the agent's greedy actions. From the first that
+    differs, the rest of the chain is built again. If none differs, the last result stands.
+    """
     progress = evaluator.progress[0]
-    if progress.asked == 0:
+    if progress.asked == 0:  # a new evaluation begins
         progress.checked, progress.stale = 0, not progress.adjusted
         if progress.stale:
             adjust(evaluator, table)
@@ -110,7 +113,7 @@ def _draw_greedy(evaluator: Evaluator, table: Table, state: int) -> int:
     return action
 
 
-EVALUATION = Kernel(evaluate, "the evaluator", digest(compiled_core(), "evaluate"))
+EVALUATION = engine_kernel(evaluate, "the evaluator")
 
 IDLE = new_evaluator(mix([ONE_STATE]))
 """What the loop is given when nothing is evaluated."""

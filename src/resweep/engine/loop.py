@@ -34,36 +34,37 @@ ROW = record(
 _CLOCK = record(
     state="i8",
     age="i8",  # steps since the episode began
-    weight="f8",  # what the discount has left of a reward by now
+    weight="f8",  # the discount to the power of `age`
     t="i8",  # episodes or steps since the phase began
-    stay="i8",
+    stay="i8",  # the place of the current one among the phase's stays
     arrived="?",  # the loop has paused for the stay that has just begun
-    row="i8",
+    row="i8",  # the next one to fill
     episodes="i8",
     steps="i8",
     backups="i8",
     terminations="i8",
     reward="f8",
-    earned="f8",  # in this phase, as online regret counts it
-    earlier_regret="f8",  # of the phases before
-    regret="f8",  # at the latest checkpoint
-    events="i8",  # how many of the agent's have been seen,
-    events_read="i8",  # and how many of those the run has taken
-    events_at_once="i8",  # the loop pauses when so many wait
-    busy="i8",  # nanoseconds in the loop's latest call,
-    evaluating="i8",  # and how many of them went to evaluation and logging
+    earned="f8",  # the reward in this phase, discounted as online regret counts it
+    earlier_regret="f8",  # the online regret of the phases before
+    regret="f8",  # the online regret at the latest checkpoint
+    events="i8",  # how many of the agent's events the loop has seen
+    events_read="i8",  # how many of those the run has taken
+    events_at_once="i8",  # the loop pauses when so many are waiting to be taken
+    busy="i8",  # nanoseconds in the loop's latest call
+    evaluating="i8",  # how many of them went to evaluation and logging
     bad_action="f8",  # for the message of an ActionError
 )
 _FADED = 1e-200  # smaller weights would slow the processor down
 
 
-class Route(NamedTuple):
-    """A run's own way through a phase."""
+class PhaseState(NamedTuple):
+    """What one run has of its own in a phase. The tables are shared with other runs."""
 
     stays: Records
     regrets: Floats
     """By stay: the run's online regret as it began."""
     shifts: Floats
+    """By pair: how far its mean reward has wandered. It is empty if rewards do not wander."""
     rng: Rng
     """For the wandering of `shifts`."""
 
@@ -111,7 +112,7 @@ def make_loop(hooks: Hooks) -> Callable[..., None]:
 
     def loop(
         tables: Tables,
-        route: Route,
+        phase_state: PhaseState,
         memory: Any,
         events: Events,
         clocks: Records,
@@ -136,11 +137,14 @@ def make_loop(hooks: Hooks) -> Callable[..., None]:
         clock, entered, crowded = clocks[0], nanoseconds(), False
         clock.evaluating = 0
         while clock.row < len(checkpoints):
-            table = table_in(tables, signed(route.stays[clock.stay].table), route.shifts)
-            following = route.stays[clock.stay + 1]
+            table = table_in(
+                tables, signed(phase_state.stays[clock.stay].table), phase_state.shifts
+            )
+            following = phase_state.stays[clock.stay + 1]
             until = min(checkpoints[clock.row], following.t)
             discount = 1.0 if by_steps else table.discount
             state, age, weight = int(clock.state), int(clock.age), float(clock.weight)
+            # Train until the next checkpoint or the next stay.
             while clock.t < until and not stop[0]:
                 clock.steps += 1
                 if state == BETWEEN_EPISODES:
@@ -177,15 +181,17 @@ def make_loop(hooks: Hooks) -> Callable[..., None]:
             clock.state, clock.age, clock.weight = state, age, weight
             if crowded or stop[0]:
                 break
+            # A new stay begins before a checkpoint that falls at the same time.
             if clock.t == following.t:
-                _move_on(tables, route, clock)
+                _move_on(tables, phase_state, clock)
                 if evaluate:
                     evaluator.progress[0].adjusted = False
-                if following.meets or (following.jumps and is_told):
+                if following.has_new_part or (following.jumps and is_told):
                     clock.arrived = True
                     break
                 continue
-            stay = route.stays[clock.stay]
+            # At a checkpoint, give the evaluator the values that it asks for, and fill the row.
+            stay = phase_state.stays[clock.stay]
             is_watched = evaluate != 0 or log is not None
             paused = nanoseconds() if is_watched else 0
             while evaluate:
@@ -216,18 +222,18 @@ def make_loop(hooks: Hooks) -> Callable[..., None]:
 
 @compiled(checked=False)
 def _online_regret(clock: np.record, stay: np.record) -> float:
-    """Of the run so far, which is in this stay."""
+    """The run's online regret so far. `stay` is the current one."""
     ideal = stay.ideal + stay.best_earning * (clock.t - stay.t)
     return clock.earlier_regret + (ideal - clock.earned)
 
 
 @compiled(checked=False)
-def _move_on(tables: Tables, route: Route, clock: np.record) -> None:
+def _move_on(tables: Tables, phase_state: PhaseState, clock: np.record) -> None:
     clock.stay += 1
-    stay = route.stays[clock.stay]
-    route.regrets[clock.stay] = _online_regret(clock, stay)
+    stay = phase_state.stays[clock.stay]
+    phase_state.regrets[clock.stay] = _online_regret(clock, stay)
     if stay.wanders:
-        wander(route.shifts, tables.wander_size, route.rng)
+        wander(phase_state.shifts, tables.wander_size, phase_state.rng)
 
 
 @compiled(checked=False)

@@ -4,8 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from resweep.engine.compiler import Kernel, call_at, compiled
-from resweep.engine.digest import compiled_core, digest
+from resweep.engine.compiler import call_at, compiled, engine_kernel
 from resweep.engine.induction import (
     BEST,
     RANDOM,
@@ -37,7 +36,7 @@ def solve(
     rng: Rng | None = None,
     stop: Flags = _NO_STOP,
 ) -> None:
-    """Fill in the stays' earnings, and the returns of those that are judged.
+    """Fill in every stay's earnings, and the returns of those that have a checkpoint.
 
     Only an `evaluated` run needs the random and the worst return. `rng` makes the rewards wander.
     """
@@ -50,9 +49,9 @@ def solve(
 
 
 def solution(table: Table, *, by_steps: bool = False, evaluated: bool = False) -> np.record:
-    """Of one world."""
+    """The solved stay of a single world."""
     stays = np.zeros(1, STAY)
-    stays["judged"] = True
+    stays["has_checkpoint"] = True
     solve(mix([table]), stays, by_steps=by_steps, evaluated=evaluated)
     return stays[0]
 
@@ -68,7 +67,7 @@ def _solve(
     trends: Records,
     stop: Flags,
 ) -> None:
-    """`find_rates` is the address of that code, or 0 if the schedule counts episodes."""
+    """`find_rates` is the address of `RATES`, or 0 if the schedule counts episodes."""
     for i in range(len(stays)):
         stay = stays[i]
         if stop[0]:
@@ -78,8 +77,8 @@ def _solve(
         table = table_in(tables, signed(stay.table), shifts)
         lay_out(table, work)
         stay.optimal_return = stay.random_return = stay.worst_return = np.nan
-        scored = evaluated and stay.judged
-        if stay.judged or not find_rates:
+        scored = evaluated and stay.has_checkpoint
+        if stay.has_checkpoint or not find_rates:
             stay.optimal_return, stay.best_earning = _returns(table, work, signed(BEST), 0.0)
         scale = min(abs(stay.optimal_return), abs(stay.best_earning))
         if scored or not find_rates:
@@ -104,8 +103,8 @@ def _find_rates(table: Table, work: Workspace, trends: Records, stays: Records) 
     return 0
 
 
-SOLVER = Kernel(_solve, "the solver", digest(compiled_core(), "solve"))
-RATES = Kernel(_find_rates, "the solver of rates", digest(compiled_core(), "rates"))
+SOLVER = engine_kernel(_solve, "the solver")
+RATES = engine_kernel(_find_rates, "the solver of rates")
 
 
 @cache

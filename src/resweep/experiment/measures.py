@@ -10,7 +10,8 @@ from typing import Literal, NamedTuple
 import polars as pl
 from polars import col
 
-from resweep.experiment.record import GOAL
+from resweep.experiment.quantities import is_goal
+from resweep.experiment.record import NOTE
 
 WORST_REGRET = 2.0
 """The scaled regret that the worst policy can have at most."""
@@ -28,7 +29,7 @@ class RunMeasure(NamedTuple):
     of_run: pl.Expr | None = None
     """Makes it of the phase's note and its earlier measures, or amends what `of_curve` gave."""
     pooled: Literal["mean", "sum", "last", "anew"] = "mean"
-    """Over several phases. `anew` is `of_run` again, from the pooled measures."""
+    """How several phases are combined. `anew` applies `of_run` again, to the combined measures."""
     weight: str = "length"
     """What a phase weighs in a pooled mean."""
     optional: bool = False
@@ -172,10 +173,7 @@ BUILT_IN = (
         logarithmic=True,
     ),
 )
-FACTS = (
-    *("optimal_return", "initial", "reached", "random_return", "worst_return", "ideal_earnings"),
-    *("random_online_regret", "changes", "events", "events_kept", "terminations"),
-)
+FACTS = ("optimal_return", "initial", "reached", *(NOTE.names or ()), "terminations")
 """What runs.parquet has besides measures."""
 OF_CELLS = ("jumpstart", "transfer_ratio", "never_reached", "never_finished", "events", "changes")
 """What summary.csv has besides the means of measures."""
@@ -194,12 +192,8 @@ CONDUCT = {CPU: "CPU us/step", **ALARM_COLUMNS}
 """The columns that stand beside a rank, and their headings."""
 
 
-def is_goal(column: str) -> bool:
-    return column[:-1] == GOAL
-
-
 def label_of_column(name: str) -> str:
-    """Of a goal's share, or of a logged number."""
+    """What figures call a goal's share, or a logged number."""
     return f"share of episodes that end at {name[-1]}" if is_goal(name) else name
 
 

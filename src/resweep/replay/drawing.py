@@ -13,6 +13,7 @@ from resweep.analysis.pictures.scenes import draw_scene, plain_text
 from resweep.replay.beliefs import Beliefs, Move
 from resweep.replay.trace import Trace
 from resweep.worlds.graph import GraphView
+from resweep.worlds.legend import OPEN
 from resweep.worlds.view import Link, View
 
 BLUE, RED, GREEN, PURPLE = "#0072B2", "#D55E00", "#009E73", "#AA4499"
@@ -99,8 +100,12 @@ def route_steps(beliefs: Beliefs) -> Iterator[tuple[int, str, str]]:
             f"{number}. {beliefs.world.action_names[move.action]}{pays}\nvalue {move.value:.3g}"
         )
         yield move.state, plain_text(caption), RED if move[:2] in wrong else "black"
-    loops = route[-1].next in (move.state for move in route)
-    yield route[-1].next, "and round again" if loops else "the end", "black"
+    last, caption = route[-1], "the end"
+    if len(route) < len(beliefs.route):
+        caption = "and so on"
+    elif not last.ends and last.next in (move.state for move in route):
+        caption = "and round again"
+    yield last.next, caption, "black"
 
 
 def draw_route(axes: Axes, beliefs: Beliefs, limits: tuple[float, float]) -> None:
@@ -112,7 +117,7 @@ def draw_route(axes: Axes, beliefs: Beliefs, limits: tuple[float, float]) -> Non
     elif beliefs.values is not None:
         values = np.full(view.shape, np.nan)
         values.flat[: len(beliefs.values)] = beliefs.values
-        values[~np.isin([list(row) for row in scene.tiles], list(".S^>V<"))] = np.nan
+        values[~np.isin([list(row) for row in scene.tiles], list(OPEN))] = np.nan
         axes.imshow(
             values, cmap="YlGn", vmin=limits[0], vmax=limits[1], alpha=0.6, interpolation="none"
         )

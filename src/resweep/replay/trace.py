@@ -28,7 +28,7 @@ class Event(NamedTuple):
     t: int
     """The episode or step of the phase in which it happened, from 1."""
     step: int
-    """Of the run."""
+    """The step of the whole run at which it happened."""
     name: str
     move: Move
     usual: Move
@@ -56,7 +56,7 @@ class Trace(NamedTuple):
     jumps: list[int]
     """When the world jumped, after the phase began."""
     eras: list[Glimpse]
-    """Through the phase, if the agent has eras."""
+    """Evenly spaced through the phase. It is empty if the agent has no eras."""
 
 
 def pick_cell(manifest: Manifest, filters: Sequence[str]) -> int:
@@ -177,9 +177,10 @@ def _replay_phase(
 
 
 def _new_events(run: Run, before: World) -> list[Event]:
-    found, jumps = [], run.leg.itinerary.jumps
-    world_of, jumped_at = lru_cache(1)(run.leg.world), run.leg.stays["t"][jumps]
-    for time, kind, state, action, after, reward, t in run.events.of_phase().tolist():
+    found, jumps = [], run.phase_run.solved.jumps
+    world_of, jumped_at = lru_cache(1)(run.phase_run.world), run.phase_run.stays["t"][jumps]
+    events = run.events.of_phase()[["time", "kind", "state", "action", "next", "reward", "t"]]
+    for time, kind, state, action, after, reward, t in events.tolist():
         latest = int(jumps[jumped_at.searchsorted(t) - 1])
         usual = likeliest_move(world_of(latest - 1) if latest else before, state, action)
         move = Move(state, action, after, reward)

@@ -12,14 +12,13 @@ from pydantic import Field
 from resweep.engine.records import Floats
 from resweep.errors import UserError
 from resweep.options import Options
+from resweep.worlds.legend import OPEN
 from resweep.worlds.world import World
 
 Policy = Callable[[int], int]
 """An agent's greedy action in a state; the lowest, on ties."""
 Places = Annotated[list[int | tuple[int, int]], Field(min_length=1)] | Literal["anywhere"] | None
 Reward = Annotated[float, Field(ge=-1e12, le=1e12)]
-_OPEN = ".S^>V<"
-"""The tiles that an agent can stand on."""
 
 
 class Env(Options):
@@ -46,7 +45,7 @@ class Env(Options):
     )
 
     own_options: ClassVar[frozenset[str]] = frozenset()
-    """Those of the options that a subclass declares again: it applies them itself."""
+    """The options above that a subclass declares again, and so applies itself."""
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
@@ -103,7 +102,7 @@ class Recipe:
     env: Env
     edits: tuple[Change, ...] = ()
     late: tuple[tuple[str, int], ...] = ()
-    """Options of every env that a change set after some of the edits, and after how many."""
+    """Each of `Env`'s own options that a change has set, and how many edits came before that."""
 
     @cached_property
     def key(self) -> str:
@@ -130,7 +129,7 @@ class Recipe:
         return world.checked()
 
     def _with_options(self, world: World, edits_done: int) -> World:
-        """Apply those of every env's options whose turn it is."""
+        """Apply those of `Env`'s own options that come after just this many edits."""
         env, late = self.env, dict(self.late)
         due = {name for name in Env.model_fields if late.get(name, 0) == edits_done}
         due -= env.own_options
@@ -162,7 +161,7 @@ def _spread(world: World, places: Places, key: str) -> Floats:
     weights, (rows, columns) = np.zeros(world.n_states), world.view.shape
     if not isinstance(places, list):
         tiles = world.view.tiles
-        places = [(r, c) for r, c in np.ndindex(rows, columns) if tiles[r][c] in _OPEN]
+        places = [(r, c) for r, c in np.ndindex(rows, columns) if tiles[r][c] in OPEN]
     for place in places:
         if not isinstance(place, int) and not (0 <= place[0] < rows and 0 <= place[1] < columns):
             raise UserError(
@@ -174,7 +173,7 @@ def _spread(world: World, places: Places, key: str) -> Floats:
             shown = state if isinstance(place, int) else f"{state}, which {list(place)} would be"
             raise UserError(f"{key}: the states are 0 to {world.n_states - 1}, not {shown}.")
         row, column = world.view.cell(state)
-        if world.view.tiles[row][column] not in _OPEN:
+        if world.view.tiles[row][column] not in OPEN:
             raise UserError(
                 f"{key}: [{row}, {column}] is a wall, a pit or a goal. Choose another cell."
             )

@@ -86,15 +86,21 @@ def test_changes_keep_their_meaning_on_two_by_three():
     assert (where, rewards) == ("room 5, holding 1, packages --2345", [-5, 0, 0, 5, 0])
 
 
-def test_new_destination_takes_the_package_delivered_last():
-    cell = api.plan("env=cycle", "change=new_destination").cells[0]
+@pytest.mark.parametrize("chance", ["failure_prob=0.01", "failure_prob=0.7", "random_action=0.2"])
+def test_new_destination_takes_the_package_delivered_last(chance):
+    cell = api.plan("env=cycle", f"env.{chance}", "change=new_destination").cells[0]
     world, route = resweep.world(env="cycle"), {}
     state = int(world.start.argmax())
     for action in [EXCHANGE, EAST, EXCHANGE, SOUTH, EXCHANGE, WEST, EXCHANGE, NORTH, EXCHANGE]:
         route[state], state = action, int(world.next[state, action, 0])
 
     def destinations(policy):
-        return cell.phases[1].course(world, policy).recipes[0].env.destinations
+        return (
+            cell.phases[1]
+            .course(resweep.world("env=cycle", f"env.{chance}"), policy)
+            .recipes[0]
+            .env.destinations
+        )
 
     # Packages 0, 1, 3 and 2 are delivered in turn. Room 1 is neither 2's start nor its old goal.
     assert destinations(lambda s: route.get(s, 0)) == [1, 3, 1, 2]

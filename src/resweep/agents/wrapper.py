@@ -4,7 +4,7 @@ from typing import Any, ClassVar
 
 from pydantic import Field
 
-from resweep.agents.base import Agent, Notice, Task
+from resweep.agents.base import Agent, Era, Notice, Task
 from resweep.engine.random import Rng
 
 
@@ -70,6 +70,9 @@ class Wrapper(Agent):
 
     def shown(self, memory: Any) -> Any:
         return self.inner.shown(memory.inner)
+
+    def era(self, memory: Any) -> Era | None:
+        return self.inner.era(memory.inner)
 
     def state_of(self, memory: Any) -> Any:
         return self.inner.state_of(memory.inner)

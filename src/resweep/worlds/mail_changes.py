@@ -57,7 +57,8 @@ class NewDestination(MailChange):
         while len(visited) < world.horizon and state not in visited:
             visited.add(state)
             held = int(view.contents(state)[HAND])
-            state = int(world.next[state, policy(state), 0])  # slot 0 is success
+            pair = state, policy(state)  # the route takes its likeliest outcome that does something
+            state = int(world.next[pair][(world.prob[pair] * (world.next[pair] != state)).argmax()])
             if held != NOTHING and held not in view.contents(state):
                 last = held
         return NewDestination(package=last, room=None)

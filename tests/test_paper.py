@@ -181,11 +181,25 @@ def test_many_agents_leave_the_best_in_colour():
         ("figures.more.y=regrett", "Did you mean regret?"),
         ("figures.ranking.y=regret", "cannot be called ranking"),
         ("table.measures=[regrett]", "Did you mean regret?"),
+        ("figure.x=seed", "figure.x does nothing with y=auto"),
+        ("figure={y:area,window:2}", "figure.window does nothing with y=area"),
+        ("figure={aligned:true,window:2}", "figure.window does nothing with aligned=true"),
+        ("figures.more={y:area,aligned:true}", "figures.more.aligned does nothing"),
     ],
 )
 def test_slips_are_refused_before_any_work(override, message):
     with pytest.raises(UserError, match=message):
         api.plan(*TINY, override)
+
+
+def test_a_key_may_serve_a_further_figure_or_give_way_to_another_y():
+    assert api.plan(*TINY, "figure.x=seed", "figures.more.y=area").settings.figure.x == "seed"
+    study = "experiment=sutton_example_8_4", "env.scale=1"  # it draws a measure against figure.x
+    assert api.plan(*study, "figure.y=return").settings.figure.y == "return"
+    smoothed = two_agents().styled(figure={"window": 2})
+    assert smoothed.plot(y="area").notes == ["bars: 95% intervals"]
+    with pytest.raises(UserError, match=r"figure\.window does nothing with y=area"):
+        smoothed.plot(y="area", window=3)
 
 
 def test_a_measure_that_is_taken_on_request():

@@ -27,6 +27,7 @@ from resweep.analysis.pictures.panels import NothingToDrawError, Panels, make_pa
 from resweep.analysis.pictures.styles import PALETTE
 from resweep.errors import UserError, note_once
 from resweep.experiment.cell import name_of
+from resweep.experiment.figure_keys import check_figure_keys, keys_changed
 from resweep.experiment.manifest import Manifest
 from resweep.experiment.matching import check_name, check_presentation
 from resweep.experiment.measures import ALARM_COLUMNS, CPU, RANKINGS
@@ -145,6 +146,8 @@ class Results:
         """As `under`, for settings that may name what these results lack."""
         other, own = self.under(settings), self.manifest.settings
         check_presentation(settings, self.manifest.entries, known=own)
+        columns = (name for cell in self.manifest.cells for name in cell.logs)
+        check_figure_keys(settings, columns, keys_changed(settings, own))
         check_names(other.manifest, checked=own)
         return other
 

@@ -1,5 +1,6 @@
 """From a request (overrides and config folders) to a checked plan."""
 
+import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
@@ -12,6 +13,7 @@ from resweep.config.settings import check_agent_name, settings_of
 from resweep.config.sources import say_replaced
 from resweep.errors import UserError
 from resweep.experiment.cell import Config, Labels
+from resweep.experiment.figure_keys import check_figure_keys, keys_changed, keys_set
 from resweep.experiment.manifest import Manifest
 from resweep.experiment.matching import (
     cells_as_written,
@@ -75,6 +77,11 @@ def make_plan(
     name = composer.study.stem if composer.study else request.root.chosen.get("experiment")
     plan = Plan(cells, settings, folders, command, name)
     check_settings(plan, composer, as_written)
+    check_figure_keys(
+        settings,
+        (name for cell in cells for name in cell.columns),
+        _figure_keys_meant(request, settings),
+    )
     return plan
 
 
@@ -92,6 +99,9 @@ def check_settings(
     if not (checked and checked.claims == settings.claims):
         check_claims(settings.claims, cells, written)
     check_quantities(settings, cells, plan.code_folders)
+    if checked:
+        columns = (name for cell in cells for name in cell.columns)
+        check_figure_keys(settings, columns, keys_changed(settings, checked))
     check_breakdown(settings.stats, cells)
     check_presentation(settings, [(cell.labels, cell.config) for cell in cells], written, checked)
     if not (checked and checked.stats.baseline == settings.stats.baseline):
@@ -134,6 +144,13 @@ def _refuse_launch_keys(request: Request) -> None:
                 f"{key} does nothing here. It is for a run, `benchmark`, `tune` or `rerun`, "
                 "on the command line."
             )
+
+
+def _figure_keys_meant(request: Request, settings: Settings) -> list[str]:
+    """A study's keys give way if the command line changes what is drawn."""
+    typed = dict(request.typed_leaves)
+    is_redrawn = any(re.fullmatch(r"figure(s\.\w+)?\.(y|aligned)", key) for key in typed)
+    return [key for key in keys_set(settings) if key in typed or not is_redrawn]
 
 
 def _refuse_unused_episodes(request: Request, entries: list[Entry]) -> None:

@@ -110,11 +110,15 @@ def ranking_table(results: Results) -> pl.DataFrame:
 
 def conduct_note(heads: Iterable[str]) -> list[str]:
     """What a ranking's short headings mean, if it has those of alarms."""
-    words = (
-        "alarms: in a run; false: in a run with no change; detected: share of the sudden changes; "
-        "delay: from a change to its alarm."
-    )
-    return [words] * ("alarms" in heads)
+    meanings = {
+        "alarms": "in a run",
+        "false": "in a run with no change",
+        "detected": "share of the sudden changes",
+        "delay": "from a change to its alarm",
+    }
+    shown = {head.split()[0] for head in heads if head}
+    words = "; ".join(f"{head}: {meaning}" for head, meaning in meanings.items() if head in shown)
+    return [f"{words}."] * ("alarms" in shown)
 
 
 def leaders_table(results: Results, most: int) -> pl.DataFrame:

@@ -254,3 +254,10 @@ def test_the_world_longest_unused_makes_way_for_a_seventh():
     stored = memory.tables.of_pair[0, :ERA]
     assert memory.worlds["era"][:ERA].tolist() == [6, 7, 2, 3, 4, 5]
     assert stored["total"] / stored["count"] == pytest.approx([64, 128, 4, 8, 16, 32], rel=0.02)
+
+
+def test_it_does_not_chase_states_that_are_hard_to_reach():
+    """With keen buyers, a full store comes about once in thousands of tries."""
+    world = "env=inventory", "env.per_run=true", "change=none", "eval=none"
+    scores = resweep.run(*world, runs=30, **OURS).scores.filter(phase=1)
+    assert scores["scaled_online_regret"].max() < 0.3

@@ -51,14 +51,14 @@ def fit_rates(memory: Memory) -> None:
 @compiled(checked=False)
 def watch(memory: Memory, step: np.record) -> tuple[int, float]:
     """Weigh a step, before it is counted. Returns the kind of alarm, and when the change came."""
-    now, settings, tables = memory.now[0], memory.settings, memory.tables.of_pair[step.pair]
+    now, tables = memory.now[0], memory.tables.of_pair[step.pair]
     redrawn, believed = if_redrawn(memory, step), 1e-300
     for table in range(ERA + 1):
         if tables[table].weight > NEGLIGIBLE:
             believed += tables[table].weight * predict(memory, step, table, table != ERA, redrawn)
     just_now = redrawn.outcome * redrawn.reward / believed
     earlier = LEAK * predict(memory, step, RECENT, False, redrawn) / believed
-    limit, alarm, since = settings.alarm / (EASED if now.era else 1.0), NO_ALARM, 0.0
+    limit, alarm, since = _limit(memory), NO_ALARM, 0.0
 
     _update_pair(memory, step, just_now, earlier)
     if memory.pairs[step.pair].odds > limit * ONE_PAIR_SHARE * n_tried(memory):
@@ -80,6 +80,13 @@ def watch(memory: Memory, step: np.record) -> tuple[int, float]:
         if world.odds > RETURN_ODDS:
             alarm, since = RETURN, world.since
     return alarm, since
+
+
+@compiled(checked=False)
+def _limit(memory: Memory) -> float:
+    """It is higher in the first steps, while the world's chance is hardly measured."""
+    now = memory.now[0]
+    return memory.settings.alarm * (1 + 500 / now.time) / (EASED if now.era else 1.0)
 
 
 @compiled(checked=False)

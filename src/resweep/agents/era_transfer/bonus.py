@@ -24,7 +24,9 @@ MOST_YOUTH, FEW_STATES = 25.0, 5.0
 def price(memory: Memory, pair: int) -> None:
     """Set a pair's bonus, and when to look at it again."""
     now, settings, own = memory.now[0], memory.settings, memory.pairs[pair]
-    value, variance = _outlook(memory, pair)
+    value, own.scatter = _outlook(memory, pair)
+    tries = 1 / own.thin
+    variance = (tries * own.scatter + now.scatter) / max(tries, 1.0)  # few tries show too little
     error = math.sqrt(own.variance + variance * min(own.thin + own.disputed, 1.0))
 
     reach = 1.0 if pays_well(memory, pair) else now.reach + (1 - now.reach) * own.stays
@@ -34,7 +36,7 @@ def price(memory: Memory, pair: int) -> None:
     idle = now.time - own.last
     shaken = settings.siblings * (memory.states[pair // len(memory.actions)].shaken > own.last)
     redrawn = settings.curiosity * max(own.blank, shaken) * now.life
-    unseen = settings.unseen * novelty(memory, 1 / own.thin) * own.thin / (1 + own.thin) * now.life
+    unseen = settings.unseen * novelty(memory, tries) / (tries + 1) * now.life
     unnoticed = settings.patrol * hazard(memory, pair) * idle
     opened = settings.patrol * settings.blocked * own.stays**4 * idle**2 / (now.time + 100)
     hope = _index(gain + regain, (redrawn + unseen + unnoticed) / now.crowd)
@@ -78,11 +80,14 @@ def _missing(memory: Memory, pair: int) -> float:
 def _youth(memory: Memory, pair: int) -> float:
     """While the world is charted, a pair with few tries counts in part as untried.
 
-    The more states are known, the less likely it is that such a pair hides a far greater reward.
+    It may hide a far greater reward if some states are unmet, or none is better than the start.
+    That is less likely the more states are known.
     """
     now, youth, tries = memory.now[0], memory.settings.youth, memory.pairs[pair].tries
-    if now.charted or now.n_met == len(memory.states) or now.time > 2 * youth:
+    has_gone_nowhere = now.n_met > 1 and now.top <= now.start_value
+    may_hide = now.n_met < len(memory.states) or has_gone_nowhere
+    if now.charted or not may_hide or now.time > 4 * youth:
         return 0.0
     wanted = min(youth * math.sqrt(novelty(memory, 1.0)) / n_tried(memory), MOST_YOUTH)
     now.young += tries < wanted
-    return now.untried * min((FEW_STATES / now.n_met) ** 2, 1.0) * max(1 - tries / wanted, 0.0)
+    return now.treasure * min((FEW_STATES / now.n_met) ** 2, 1.0) * max(1 - tries / wanted, 0.0)

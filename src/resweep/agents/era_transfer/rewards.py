@@ -67,8 +67,18 @@ def fit_rewards(memory: Memory) -> None:
     unit = max(now.best - mean, 0.5 * math.sqrt(now.noise))
     now.unit = unit if unit > 1e-9 * abs(now.usual) else abs(now.usual) or now.unit
     now.spike = memory.settings.sparse * max(n - unusual, 0.01 * n) / (n + 2)
+    now.alike = max(1 - unusual / n, _share_paying(memory, best))
     now.slab = max(slab / unusual, LEAST_SLAB * now.unit**2)
     now.spread = max(spread, 0.1 * now.unit**2)
+
+
+@compiled(checked=False)
+def _share_paying(memory: Memory, reward: float) -> float:
+    paying = 0
+    for place in range(n_tried(memory)):
+        average = memory.pairs[tried_pair(memory, place)].average
+        paying += abs(average - reward) < SLIGHT * memory.now[0].unit
+    return paying / n_tried(memory)
 
 
 @compiled(checked=False)

@@ -28,11 +28,11 @@ class Settings(NamedTuple):
     """How much more its doubts count against a pair that used to pay well."""
     unseen: float = 0.02
     """The weight of the chance that a pair has an outcome not yet seen."""
-    blocked: float = 3.5
+    blocked: float = 5.0
     """The weight of a patrol to a pair that does nothing, as at a wall, over that of `patrol`."""
     locality: float = 0.85
     """0 if a redrawn pair may lead anywhere, however short the known pairs' steps are."""
-    loss: float = 2.3
+    loss: float = 1.6
     """By how many units a changed pair may beat the best state, if the start has lost a unit."""
     siblings: float = 1.0
     """1 if a pair is in doubt once another action in its state seems to have changed."""
@@ -40,7 +40,7 @@ class Settings(NamedTuple):
     """The bonus, in units, for an action whose reward has gone and not been found."""
     compound: float = 0.45
     """The share of the optimism ahead that is added to a pair's own."""
-    youth: float = 1000.0
+    youth: float = 1500.0
     """About how many steps go to trying pairs again while a world with chance is charted."""
 
 

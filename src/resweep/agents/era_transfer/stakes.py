@@ -28,18 +28,44 @@ def fit_stakes(memory: Memory) -> None:
     now.reach = _typical_step(memory) ** settings.locality
     now.life = min((now.time + 100) / (1 + now.changed_eras), LONGEST_LIFE + now.time - now.began)
     now.crowd = n_pairs * (now.n_met / 20) ** 0.75
-    shortness = 1 + 1.7 * memory.staged / stages  # a short episode has few bonuses to add up
+    shortness = 1 + 1.3 * memory.staged / stages  # a short episode has few bonuses to add up
     now.errors = settings.bonus * shortness * math.log(3 + now.life / n_pairs) / 4
 
-    # Until every pair that can be reached has been tried, a far greater reward may lie hidden.
+    now.scatter, now.treasure = _mean_scatter(memory), _treasure(memory)
+    floor = untried_reward(memory) * memory.annuity[stages - 1]
+    now.untried = now.top + 0.6 * now.unit + now.treasure - floor
+
+
+@compiled(checked=False)
+def _treasure(memory: Memory) -> float:
+    """What a far greater reward, hidden in an untried pair, adds to its bonus.
+
+    There may be one until the world is charted. It is less likely where rewards differ from pair
+    to pair, and once what is still untried has proved hard to reach.
+    """
+    now, n_pairs = memory.now[0], n_tried(memory)
     has_tried_all = n_pairs == now.n_met * len(memory.values.actions) and now.young == 0
     now.charted, now.young = now.charted or now.era > 0 or (has_tried_all and now.time > 30), 0
     if now.charted:
-        now.untried = now.top + 0.6 * now.unit - untried_reward(memory) * memory.annuity[stages - 1]
-    elif memory.staged:
-        now.untried = 20 * now.unit * stages
+        return 0.0
+    if memory.staged:
+        size = 20 * now.unit * len(memory.annuity)
     else:
-        now.untried = 100 * now.unit + 20 * abs(now.usual) * memory.annuity[0]
+        size = 100 * now.unit + 20 * abs(now.usual) * memory.annuity[0]
+    lateness = now.time / (30 * n_pairs + 4000)
+    return size * (now.alike**2 if n_pairs >= 10 else 1.0) / (1 + lateness**4)
+
+
+@compiled(checked=False)
+def _mean_scatter(memory: Memory) -> float:
+    """The variance of reward plus next value, over the pairs that have two tries or more."""
+    total = weights = 0.0
+    for place in range(n_tried(memory)):
+        own = memory.pairs[tried_pair(memory, place)]
+        if 0 < own.thin < 0.6:
+            weight = min(1 / own.thin - 1, 5.0)
+            total, weights = total + weight * own.scatter / (1 - own.thin), weights + weight
+    return total / (weights + 1e-300)
 
 
 @compiled(checked=False)

@@ -4,6 +4,7 @@ import textwrap
 from pathlib import Path
 
 import numpy as np
+import pytest
 
 from resweep import api
 from resweep.kit import Step, Task
@@ -50,6 +51,7 @@ def maze(text):
 
 PLAIN = '''
 import numpy as np
+import pytest
 
 
 class Mine:
@@ -79,3 +81,12 @@ def plain_agent(body="", top="", options=""):
     subclass = f"\n\nclass Mine(Mine):\n{textwrap.indent(textwrap.dedent(body), '    ')}\n"
     write("conf/agent/mine.py", PLAIN + top + subclass * bool(body))
     write("conf/agent/mine.yaml", f"_target_: mine.Mine\n{options}")
+
+
+LAYOUTS = pytest.mark.parametrize("layout", range(3))
+
+
+def drawn(name, layout, *lines):
+    """The world, and a fresh copy of the generator that it was drawn from."""
+    world = api.world(f"env={name}", *lines, env={"layout": layout})
+    return world, np.random.default_rng([layout, 0])

@@ -1,10 +1,13 @@
-"""The benchmark's families, and the worlds of their tuning half."""
+"""The benchmark's families, and the worlds of those that agents are tuned on."""
 
 import itertools
 import pydoc
 
 import numpy as np
 import pytest
+from helpers import LAYOUTS, drawn
+from scipy import stats
+from scipy.sparse.csgraph import shortest_path
 
 import resweep
 from resweep import api
@@ -14,13 +17,13 @@ KINDS = ["none", "sudden", "gradual", "switch_fixed", "switch_random"]
 HALVES = pytest.mark.parametrize("half", ["families_tuning", "families_held_out"])
 
 
-@HALVES
-def test_every_family_meets_every_kind_in_worlds_of_each_runs_own(half):
+@pytest.mark.parametrize(("half", "count"), [("families_tuning", 14), ("families_held_out", 7)])
+def test_every_family_meets_every_kind_in_worlds_of_each_runs_own(half, count):
     families = {}
     for cell in api.plan(f"experiment={half}", "agent=frozen").cells:
         assert cell.config["env"]["per_run"]
         families.setdefault(cell.labels["case"], {})[cell.labels["change"]] = cell.config
-    assert len(families) == 7
+    assert len(families) == count
     for kinds in families.values():
         assert list(kinds) == KINDS
         stay = kinds["switch_fixed"]["change"]["every"]
@@ -87,3 +90,67 @@ def test_with_no_pits_or_slip_the_best_corner_is_six_steps_away():
 
 def test_among_pits_alone_the_first_step_falls_in():
     assert api.optimal_return(resweep.world("env=pit_grid", "env.pits=1")) == pytest.approx(-5.1)
+
+
+@LAYOUTS
+def test_the_best_price_has_the_most_revenue(layout):
+    world, rng = drawn("pricing", layout)
+    prices = np.arange(100, 1201, 100)
+    revenue = prices * stats.logistic.sf(prices, 1200 * rng.uniform(0.1, 1), 72)
+    assert api.optimal_return(world) == pytest.approx(revenue.max())
+
+
+@LAYOUTS
+def test_one_day_of_inventory_is_the_newsvendors_problem(layout):
+    world, rng = drawn("inventory", layout, "env.horizon=1")
+    demand, cost = stats.binom(6, rng.uniform(0.05, 0.95)), 10 * rng.uniform(0.1, 0.7)
+    order = demand.ppf((10 - cost) / (10 + 3))
+    sold = demand.expect(lambda wanted: np.minimum(wanted, order))
+    assert api.optimal_return(world) == pytest.approx(10 * sold - cost * order - 3 * (order - sold))
+
+
+@LAYOUTS
+def test_the_first_job_is_served_at_once(layout):
+    """A job that comes in the first step waits through the second, and the third if not served."""
+    world, rng = drawn("queues", layout, "env.horizon=3")
+    cost, service = 30 ** rng.random(3), rng.uniform(0.1, 1, 3)
+    first, second = 0.7 * np.mean(cost * (2 - service)), 0.7 * cost.mean()
+    assert world.n_states == 216
+    assert api.optimal_return(world) == pytest.approx(-first - second)
+
+
+@LAYOUTS
+def test_a_machine_too_dear_to_replace_is_run_until_it_is_worn(layout):
+    world, rng = drawn("machine", layout, "env.levels=2", "env.price=1e6", "env.horizon=2000")
+    pays, wear = 50 * rng.random(5), rng.uniform(0.1, 0.9, 5)
+    assert api.optimal_return(world) == pytest.approx(max(pays / (1 - 0.95 * (1 - wear))))
+
+
+@LAYOUTS
+def test_packets_take_shortest_paths(layout):
+    world, _ = drawn("routing", layout)
+    delays = np.full((40, 40), np.inf)
+    np.minimum.at(delays, (np.arange(40)[:, None], world.next[..., 0]), -world.reward[..., 0])
+    assert api.optimal_return(world) == pytest.approx(-shortest_path(delays)[1:, 0].mean())
+
+
+@LAYOUTS
+def test_a_source_is_worth_the_chance_of_reaching_it_in_time(layout):
+    """With three steps and two states to climb, only a swim with no setback can win the prize."""
+    world, rng = drawn("tributaries", layout, "env.length=2", "env.horizon=3")
+    gain, luck = rng.uniform(0.35, 0.9, 3), rng.uniform(0, 0.9, 3)
+    assert api.optimal_return(world) >= max(gain**2 * luck) > 3 * 0.02
+    ending = resweep.world(
+        "env=tributaries", "env.starts=[4,8,12]", "env.horizon=1", env={"layout": layout}
+    )
+    assert api.optimal_return(ending) == pytest.approx(luck.mean())
+
+
+@LAYOUTS
+def test_the_way_leads_by_the_key_and_the_door(layout):
+    world, rng = drawn("key_door", layout)
+    key, door, goal = rng.random(3)
+    beyond = np.add(divmod(int(18 * goal), 3), (0, 4))
+    stops = [(0, 0), divmod(1 + int(17 * key), 3), (int(6 * door), 3), beyond]
+    steps = abs(np.diff(stops, axis=0)).sum()
+    assert api.optimal_return(world) == pytest.approx(0.95 ** (steps - 1))

@@ -2,80 +2,61 @@
 
 import numpy as np
 import pytest
-from scipy import stats
-from scipy.sparse.csgraph import shortest_path
+from helpers import LAYOUTS, drawn
 
-import resweep
 from resweep import api
 
-LAYOUTS = pytest.mark.parametrize("layout", range(3))
 
-
-def drawn(name, layout, *lines):
-    """The world, and a fresh copy of the generator that it was drawn from."""
-    world = resweep.world(f"env={name}", *lines, env={"layout": layout})
-    return world, np.random.default_rng([layout, 0])
+@LAYOUTS
+def test_the_first_of_two_steps_aims_at_the_better_leaf(layout):
+    world, rng = drawn("decision_tree", layout, "env.depth=2")
+    worse, better = sorted(rng.random((3, 2))[1:].max(axis=1))
+    assert api.optimal_return(world) == pytest.approx(0.8 * better + 0.2 * worse)
 
 
 @LAYOUTS
-def test_the_best_price_has_the_most_revenue(layout):
-    world, rng = drawn("pricing", layout)
-    prices = np.arange(100, 1201, 100)
-    revenue = prices * stats.logistic.sf(prices, 1200 * rng.uniform(0.1, 1), 72)
-    assert api.optimal_return(world) == pytest.approx(revenue.max())
+def test_a_lossless_battery_of_one_unit_earns_every_rise_in_price(layout):
+    world, rng = drawn("battery", layout, "env.capacity=1", "env.efficiency=1")
+    assert api.optimal_return(world) == pytest.approx(np.diff(100 * rng.random(12)).clip(0).sum())
 
 
 @LAYOUTS
-def test_one_day_of_inventory_is_the_newsvendors_problem(layout):
-    world, rng = drawn("inventory", layout, "env.horizon=1")
-    demand, cost = stats.binom(6, rng.uniform(0.05, 0.95)), 10 * rng.uniform(0.1, 0.7)
-    order = demand.ppf((10 - cost) / (10 + 3))
-    sold = demand.expect(lambda wanted: np.minimum(wanted, order))
-    assert api.optimal_return(world) == pytest.approx(10 * sold - cost * order - 3 * (order - sold))
+def test_the_first_reboot_saves_the_largest_expected_loss(layout):
+    world, rng = drawn("sysadmin", layout, "env.horizon=1")
+    worth, frailty = rng.random(4) ** 2, rng.uniform(0.05, 0.6, 4)
+    assert api.optimal_return(world) == pytest.approx(worth @ (1 - frailty) + max(worth * frailty))
 
 
 @LAYOUTS
-def test_the_first_job_is_served_at_once(layout):
-    """A job that comes in the first step waits through the second, and the third if not served."""
-    world, rng = drawn("queues", layout, "env.horizon=3")
-    cost, service = 30 ** rng.random(3), rng.uniform(0.1, 1, 3)
-    first, second = 0.7 * np.mean(cost * (2 - service)), 0.7 * cost.mean()
-    assert world.n_states == 216
-    assert api.optimal_return(world) == pytest.approx(-first - second)
-
-
-@LAYOUTS
-def test_a_machine_too_dear_to_replace_is_run_until_it_is_worn(layout):
-    world, rng = drawn("machine", layout, "env.levels=2", "env.price=1e6", "env.horizon=2000")
-    pays, wear = 50 * rng.random(5), rng.uniform(0.1, 0.9, 5)
-    assert api.optimal_return(world) == pytest.approx(max(pays / (1 - 0.95 * (1 - wear))))
-
-
-@LAYOUTS
-def test_packets_take_shortest_paths(layout):
-    world, _ = drawn("routing", layout)
-    delays = np.full((40, 40), np.inf)
-    np.minimum.at(delays, (np.arange(40)[:, None], world.next[..., 0]), -world.reward[..., 0])
-    assert api.optimal_return(world) == pytest.approx(-shortest_path(delays)[1:, 0].mean())
-
-
-@LAYOUTS
-def test_a_source_is_worth_the_chance_of_reaching_it_in_time(layout):
-    """With three steps and two states to climb, only a swim with no setback can win the prize."""
-    world, rng = drawn("tributaries", layout, "env.length=2", "env.horizon=3")
-    gain, luck = rng.uniform(0.35, 0.9, 3), rng.uniform(0, 0.9, 3)
-    assert api.optimal_return(world) >= max(gain**2 * luck) > 3 * 0.02
-    ending = resweep.world(
-        "env=tributaries", "env.starts=[4,8,12]", "env.horizon=1", env={"layout": layout}
+def test_a_steady_wind_shifts_a_step_by_its_columns_draw(layout):
+    world, rng = drawn("windy_grid", layout, "env.gusts=0")
+    row, column = np.divmod(world.next[24:31, 1, 1], 8)  # eastward from the middle row
+    assert list(column) == list(range(1, 8))
+    assert list(3 - row) == list(rng.integers(-1, 2, 8)[:7])
+    assert (
+        api.optimal_return(drawn("windy_grid", layout, "env.strongest=0", "env.gusts=0")[0]) == -6
     )
-    assert api.optimal_return(ending) == pytest.approx(luck.mean())
 
 
 @LAYOUTS
-def test_the_way_leads_by_the_key_and_the_door(layout):
-    world, rng = drawn("key_door", layout)
-    key, door, goal = rng.random(3)
-    beyond = np.add(divmod(int(18 * goal), 3), (0, 4))
-    stops = [(0, 0), divmod(1 + int(17 * key), 3), (int(6 * door), 3), beyond]
-    steps = abs(np.diff(stops, axis=0)).sum()
-    assert api.optimal_return(world) == pytest.approx(0.95 ** (steps - 1))
+def test_a_ball_is_caught_once_it_rolls_within_reach(layout):
+    """After t steps the catcher can be anywhere within t cells of its start."""
+    world, rng = drawn("pursuit", layout)
+    rolls = [(down, right) for down in (-1, 0, 1) for right in (-1, 0, 1) if down or right]
+    steps = np.arange(1, 61)
+    offsets = np.array([cell for cell in np.ndindex(15, 15) if any(cell)])
+    gaps = (offsets[:, None] + steps[:, None] * rng.choice(rolls, 1)) % 15
+    caught = np.minimum(gaps, 15 - gaps).sum(axis=2) <= steps
+    assert api.optimal_return(world) == pytest.approx(np.mean(0.95 ** caught.argmax(axis=1)))
+
+
+@LAYOUTS
+def test_the_drawn_combination_opens_the_lock(layout):
+    world, rng = drawn("drawn_lock", layout, "env.success=1")
+    combination = rng.integers(2, size=16)
+    for state in range(0, 14, 2):
+        assert (
+            world.next[state, combination[state]] @ world.prob[state, combination[state]]
+            == state + 2
+        )
+    assert api.optimal_return(world) == pytest.approx(1)

@@ -17,8 +17,10 @@ hydra:
 
 stats:
   parts:
-    families_held_out: [pricing, inventory, queues, machine, routing, tributaries, key_door]
-    families_tuning: [gaussian_bandit, coin_contexts, sparse_mdp, noisy_mdp, drawn_maze, pit_grid, deep_sea]
+    families_held_out: [coin_losses, decision_tree, battery, sysadmin, windy_grid, pursuit, drawn_lock]
+    families_tuning:
+      [gaussian_bandit, coin_contexts, sparse_mdp, noisy_mdp, drawn_maze, pit_grid, deep_sea,
+       pricing, inventory, queues, machine, routing, tributaries, key_door]
     benchmark_held_out:
       [mail_and_back, mail_two_destinations, mail_swapped, blocking_and_back, slippery_blocking, moved_goal,
        costly_shortcut, slippery_cliff, large_random_mazes, large_lake_holes, lake_swapped, taxi_swapped,
@@ -57,3 +59,10 @@ cases:
   routing: *limited
   tributaries: *limited
   key_door: *limited
+  coin_losses: *limited
+  decision_tree: *limited
+  battery: *limited
+  sysadmin: *limited
+  windy_grid: *limited
+  pursuit: *limited
+  drawn_lock: *limited

@@ -2,51 +2,53 @@
 # The families that are only reported. Tune nothing on them, and choose no design by them.
 # A run lasts two stays before the change and eight after it. See docs/families.md.
 cases:
-  pricing:
-    env: pricing
+  coin_losses:
+    env: bandit
     env.per_run: true
-    env.suggests: {share: 1, stay: 500, hazard: 0.002, before: 1000, after: 4000}
-    eval.every: 107
+    env.arms: 20
+    env.rewards: coin
+    env.reward_scale: -5
+    env.suggests: {share: 0.7, stay: 625, hazard: 0.0016, before: 1250, after: 5000}
+    eval.every: 131
     change: &kinds none,sudden,gradual,switch_fixed,switch_random
-  inventory:
-    env: inventory
+  decision_tree:
+    env: decision_tree
     env.per_run: true
-    env.suggests: {share: 1, stay: 1000, hazard: 0.001, before: 2000, after: 8000}
-    eval.every: 211
+    env.prize: 2000
+    env.suggests: {share: 0.7, stay: 250, hazard: 0.004, before: 500, after: 2000}
+    eval.every: 53
     change: *kinds
-  queues:
-    env: queues
+  battery:
+    env: battery
+    env.per_run: true
+    env.reward_noise: 10
+    env.suggests: {share: 0.4, stay: 100, hazard: 0.01, before: 200, after: 800}
+    eval.every: 21
+    change: *kinds
+  sysadmin:
+    env: sysadmin
+    env.per_run: true
+    env.top_worth: 0.02
+    env.reward_noise: 0.002
+    env.suggests: {share: 0.75, stay: 50, hazard: 0.02, before: 100, after: 400}
+    eval.every: 11
+    change: *kinds
+  windy_grid:
+    env: windy_grid
     env.per_run: true
     env.suggests: {share: 1, stay: 80, hazard: 0.0125, before: 160, after: 640}
     eval.every: 17
     change: *kinds
-  machine:
-    env: machine
+  pursuit:
+    env: pursuit
     env.per_run: true
-    env.income: 500
-    env.reward_noise: 15
-    env.suggests: {share: 1, stay: 800, hazard: 0.00125, before: 1600, after: 6400}
-    eval.every: 169
+    env.goal_reward: 10
+    env.suggests: {share: 1, stay: 2500, hazard: 0.0004, before: 5000, after: 20000}
+    eval.every: 527
     change: *kinds
-  routing:
-    env: routing
+  drawn_lock:
+    env: drawn_lock
     env.per_run: true
-    env.reward_noise: 1
-    env.horizon: 15
-    env.suggests: {share: 0.7, stay: 160, hazard: 0.00625, before: 320, after: 1280}
-    eval.every: 37
-    change: *kinds
-  tributaries:
-    env: tributaries
-    env.per_run: true
-    env.prize: 0.0001
-    env.suggests: {share: 1, stay: 50, hazard: 0.02, before: 100, after: 400}
-    eval.every: 11
-    change: *kinds
-  key_door:
-    env: key_door
-    env.per_run: true
-    env.goal_reward: 50
-    env.suggests: {share: 0.6, stay: 1250, hazard: 0.0008, before: 2500, after: 10000}
-    eval.every: 263
+    env.suggests: {share: 0.5, stay: 125, hazard: 0.008, before: 250, after: 1000}
+    eval.every: 26
     change: *kinds

@@ -207,3 +207,16 @@ def test_every_agent_learns_in_every_world_with_its_defaults(run, env):
     # With the book's kappa, Dyna-Q+'s bonuses often draw its greedy policy off the route.
     assert regret.pop("dyna_q_plus") < (0.7 if "shortcut" in env else 0.15)
     assert max(regret.values()) < 0.15
+
+
+@pytest.mark.parametrize(("discount", "horizon"), [(0.9, 300), (0.97, 60), (1, 40)])
+def test_a_chain_that_mixes_is_summed_exactly(discount, horizon):
+    """Every state leads to most others, so the flow soon only shrinks."""
+    world = "env=random_mdp", "env.states=60", "env.successors=40", "env.actions=1"
+    world += (f"env.discount={discount}", f"env.horizon={horizon}")
+    table, values = api.world(*world), np.zeros(60)
+    for _ in range(horizon):
+        values = (table.prob * (table.reward + discount * values[table.next])).sum(axis=(1, 2))
+    short = "schedule.before=1", "schedule.after=0", "runs=1"
+    got = api.run(*world, *short, agent="dyna_q").curves["eval_return"]
+    assert got.to_numpy() == pytest.approx(values[0], rel=1e-12)

@@ -6,6 +6,7 @@ from resweep.engine.compiler import compiled
 from resweep.engine.elimination import band_of, solve
 from resweep.engine.evaluator import Evaluator
 from resweep.engine.records import signed
+from resweep.engine.series import series
 from resweep.engine.table import Table
 
 _ELIMINATION_IS_QUICKER = 40
@@ -71,7 +72,35 @@ def flow(
             if alive_before - alive < negligible:
                 break
             alive_before = alive
+        is_in_place = (low, high) == (new_low, new_high)
+        if is_in_place and step % 8 == 7 and not to_end:  # noqa: SIM102
+            if _add_tail(evaluator, low, high, discount, steps - step - 1, negligible):
+                break
         low, high = new_low, new_high
         for index in range(low, high):
             at = np.uint64(index)
             masses[at], arriving[at] = arriving[at] * discount, 0.0
+
+
+@compiled(checked=False)
+def _add_tail(
+    evaluator: Evaluator, low: int, high: int, discount: float, steps: int, negligible: float
+) -> bool:
+    """If the chain has mixed, each step only scales the masses, and the rest is a geometric series.
+
+    Returns whether that is so, and the series has been added to the nodes' values.
+    """
+    count = evaluator.progress[0].nodes
+    masses, arriving = evaluator.scratch[:count], evaluator.scratch[count : 2 * count]
+    alive = staying = misfit = 0.0
+    for index in range(low, high):
+        alive, staying = alive + masses[index], staying + arriving[index]
+    for index in range(low, high):
+        misfit += abs(arriving[index] - masses[index] * staying / alive)
+    lasting = min(steps, 1 / (1 - discount)) if discount < 1 else steps
+    if misfit * lasting**2 > negligible:  # a misfit recurs at each step, and each lasts to the end
+        return False
+    ahead = series(discount * min(staying / alive, 1.0), steps)
+    for index in range(low, high):
+        evaluator.nodes[index].value += ahead * masses[index]
+    return True

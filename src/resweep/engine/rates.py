@@ -3,11 +3,10 @@
 The best rate is the cost per step at which the best undiscounted return is 0.
 """
 
-import numpy as np
-
 from resweep.engine.compiler import compiled
 from resweep.engine.induction import BEST, RANDOM, Problem, Workspace, begin, from_starts, induct
 from resweep.engine.records import Records, record, signed
+from resweep.engine.series import series
 from resweep.engine.table import Table
 
 TREND = record(value="f8", length="f8", gain="f8", lengthening="f8", fading="f8")
@@ -128,7 +127,7 @@ def _note_trends(work: Workspace, trends: Records, strides: int) -> bool:
         lasting = lengthening / trend.lengthening if trend.lengthening > 0 else 0.0
         trend.fading = min(max(lasting, 0.0), 1.0)
         trend.value, trend.length, trend.gain, trend.lengthening = value, length, gain, lengthening
-        ahead = _series(trend.fading, strides) + 1
+        ahead = series(trend.fading, strides) + 1
         steady &= error * ahead <= allowed * (length + lengthening * ahead)
     return steady
 
@@ -137,15 +136,7 @@ def _note_trends(work: Workspace, trends: Records, strides: int) -> bool:
 def _follow_trends(work: Workspace, trends: Records, strides: int) -> None:
     for i in range(work.counts[0].reachable):
         state = work.reachable[i]
-        ahead = _series(trends[state].fading, strides)
+        ahead = series(trends[state].fading, strides)
         work.values[state] += ahead * trends[state].gain
         work.lengths[state] += ahead * trends[state].lengthening
     work.counts[0].changed = work.counts[0].reachable
-
-
-@compiled(checked=False)
-def _series(ratio: float, terms: int) -> float:
-    """ratio + ratio^2 + ..., to so many terms."""
-    if ratio == 0 or ratio == 1:
-        return ratio * terms
-    return -ratio * np.expm1(terms * np.log(ratio)) / (1 - ratio)

@@ -3,7 +3,7 @@
 defaults: [benchmark_entrants, _self_]
 tuned_for:
   online:
-    era_transfer: {bonus: 0.75, curiosity: 0.11, patrol: 0.001}
+    era_transfer: {bonus: 0.75, curiosity: 0.11, patrol: 0.002}
     psrl: {reward_prior: 0.03, hope: 500}
     discounted_psrl: {decay: 0.99995, prior_mean: 0}
     ucbvi: {bonus: 0.2, value_bonus: 0.1}
@@ -22,7 +22,7 @@ tuned_for:
     surprise: {epsilon: 0.01, volatility: 1.0, novelty_weight: 0.1}
     auto_transfer: {least_doubt: 0.3, patrol_period: 10}
   greedy:
-    era_transfer: {bonus: 2, curiosity: 0.11, patrol: 0.05}
+    era_transfer: {bonus: 2, curiosity: 1.5, patrol: 0.3}
     psrl: {reward_prior: 0.03, hope: 5000}
     discounted_psrl: {decay: 0.998, prior_mean: 8}
     ucbvi: {bonus: 0.03, value_bonus: 0.5}

@@ -1,7 +1,8 @@
-"""Measures era_transfer against each of its targets, and prints a Markdown table.
+"""Measures era_transfer against its targets, and prints a Markdown table.
 
 Usage: python benchmarks/era_targets.py FOLDER [overrides, such as cache_dir=...]
 FOLDER holds the results of `resweep benchmark`. The agent is also run at its defaults.
+Its CPU time is measured by `python benchmarks/field.py untold`.
 """
 
 import sys
@@ -60,7 +61,8 @@ def rows() -> Iterator[Row]:
     yield from ratio_rows("greedy regret", "0.5", ratios("greedy", FAMILIES, None, own))
 
     still = at_defaults(f"experiment={FAMILIES}", "change=none", runs=100)
-    yield "false alarms in a run with no change", "0.05", "", f"{still['alarms'].sum() / 700:.3f}"
+    alarms = still["alarms"].sum() / still.n_unique(["case", "run"])
+    yield "false alarms in a run with no change", "0.05", "", f"{alarms:.3f}"
 
     older = ratios("greedy", OLDER, None, at_defaults(f"experiment={OLDER}", runs=runs))
     yield from ratio_rows(f"greedy regret in `{OLDER}`", "0.5", older)

@@ -37,6 +37,7 @@ MOST_SAVED = 20_000
 
 @compiled(checked=False)
 def begin(memory: Memory, state: int, rng: Rng) -> None:
+    """Count where episodes start. A clear lead makes a state the commonest start."""
     now, states = memory.now[0], memory.states
     _meet(memory, state)
     now.age, states[state].starts = 0, states[state].starts + 1

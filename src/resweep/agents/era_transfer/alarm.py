@@ -14,6 +14,7 @@ from resweep.engine.compiler import compiled
 
 NO_ALARM, ONE_PAIR, MANY_PAIRS, RETURN = range(-1, 3)
 NEGLIGIBLE = 1e-3
+"""A table with less weight than this is left out."""
 ONE_PAIR_SHARE = 0.025
 """The odds that one pair needs, as a share of `alarm` for each pair that is known."""
 EASED = 8.0
@@ -41,10 +42,8 @@ def fit_rates(memory: Memory) -> None:
     now = memory.now[0]
     rate = memory.worlds[RECENT].rate = (1 + now.changed_eras) / (now.time + 100)
     for number in range(now.n_worlds):
-        world, away = (
-            memory.worlds[number],
-            1 - 0.9 * memory.posterior[number, 0],
-        )
+        world = memory.worlds[number]
+        away = 1 - 0.9 * memory.posterior[number, 0]  # a world that is in force cannot return
         world.rate, world.planned = rate * memory.settings.returns * away / now.n_worlds, world.odds
 
 
@@ -65,6 +64,7 @@ def watch(memory: Memory, step: np.record) -> tuple[int, float]:
         alarm, since = ONE_PAIR, memory.pairs[step.pair].since
 
     many = memory.worlds[RECENT]
+    # The weights sum to less than 1, so this evidence fades as well.
     step.surprise = 0.75 * earlier + 0.15 * just_now
     _update_world(many, now.time, step.surprise, POOLED)
     if many.odds > limit:

@@ -17,7 +17,10 @@ MARGIN = 0.05
 """By how many units any pair may turn out to beat the best state."""
 GROWTH = 1.1
 """A pair's belief is revised when its tries have grown by this factor."""
-MOST_YOUTH, FEW_STATES = 25.0, 5.0
+MOST_YOUTH = 25.0
+"""A pair with so many tries no longer counts as untried at all."""
+FEW_STATES = 5.0
+"""With more states than this, a tried pair is less likely to hide a far greater reward."""
 
 
 @compiled(checked=False)

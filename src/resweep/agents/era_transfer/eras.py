@@ -23,6 +23,7 @@ NEW_WORLD = -1
 
 @compiled(checked=False)
 def begin_era(memory: Memory, since: float) -> None:
+    """`since` is the step at which the change is thought to have come."""
     now = memory.now[0]
     first = min(max(int(since + 0.5), now.began + 1, now.time - LOGGED + 1), now.time)
     while first < now.time and memory.log[first % LOGGED].surprise < 1:
@@ -53,6 +54,7 @@ def believed_world(memory: Memory) -> int:
 
 @compiled(checked=False)
 def _end_era(memory: Memory) -> None:
+    """Store this era's world, and note how much it differed from the last."""
     now, worlds, into = memory.now[0], memory.worlds, believed_world(memory)
     if into == NEW_WORLD:  # it takes the place of the one that has gone longest unused
         into = 0

@@ -11,8 +11,9 @@ hydra:
   sweeper:
     params:
       agent: era_transfer
-      agent.without: "[],[alarms],[recall],[sparsity],[caution],[error],[curiosity],[patrol],[unseen],[blocked],[locality],[loss],[focus],[siblings],[compounding],[stages],[youth]"
+      agent.without: "[],[alarms],[recall],[sparsity],[caution],[error],[curiosity],[patrol],[unseen],[blocked],[locality],[loss],[focus],[siblings],[stages],[youth]"
 cases:
+  deep_sea: {runs: 60}
   noisy_maze:
     env: random_maze
     env.per_run: true
@@ -36,6 +37,7 @@ cases:
     change: swap_actions
     change.actions: [0, 1, 2, 3]
     eval.every: 25
+    runs: 60
   mail:
     env: cycle,diagonal
     change: smaller_reward,new_destination

@@ -110,7 +110,7 @@ def _log(memory: Memory, step: Step) -> np.record:
     model.edges[logged.edge].count += 1
     model.edges[model.edges[logged.edge].head].tries += 1
     if own.tries == 0:
-        own.average = step.reward
+        own.average, own.kind = step.reward, 1 + 2 * step.action  # not of the kind that paid
         for table in memory.tables.of_pair[step.pair, :WORLDS]:
             table.factor = table.weighed = 1.0
     if not step.terminated:

@@ -1,5 +1,7 @@
 """Ending an era: its world is stored, and the steps since the change begin the next."""
 
+import math
+
 from resweep.agents.era_transfer.belief import blend
 from resweep.agents.era_transfer.counts import count
 from resweep.agents.era_transfer.memory import (
@@ -28,6 +30,12 @@ def begin_era(memory: Memory, since: float) -> None:
     first = min(max(int(since + 0.5), now.began + 1, now.time - LOGGED + 1), now.time)
     while first < now.time and memory.log[first % LOGGED].surprise < 1:
         first += 1  # a step of the old world would clear a pair that has changed
+    evidence, most, likeliest = 0.0, 0.0, first
+    for time in range(now.time, first - 1, -1):  # one odd step may lie well before the change
+        evidence += math.log(memory.log[time % LOGGED].surprise + 1e-300)
+        if evidence > most:
+            most, likeliest = evidence, time
+    first = likeliest if most > 10 else first
     for times in (-1.0, 1.0):  # take the steps out of the old era, and then put them in the new
         for time in range(first, now.time + 1):
             count(memory, memory.log[time % LOGGED], times)

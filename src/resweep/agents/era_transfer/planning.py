@@ -1,9 +1,9 @@
 """Sweeping two sets of values: without the bonus, and with it.
 
     Q  = r + gamma P V
-    Q+ = Q + max(e, bonus + compound * e),  where e = gamma P (V+ - V) is the optimism ahead
+    Q+ = Q + max(e, bonus),  where e = gamma P (V+ - V) is the optimism ahead
 
-Bonuses that added up in full would make a loop through one doubtful pair look endlessly good.
+Bonuses that added up along a path would make a loop through one doubtful pair look endlessly good.
 In short episodes each number of steps left is a stage with values of its own.
 """
 
@@ -74,15 +74,14 @@ def sweep(memory: Memory, step: Step) -> int:
 def _back_up(memory: Memory, state: int) -> float:
     """Returns how far the state's values moved. Unsigned indices let the loops be vectorised."""
     stages, n_actions = np.uint64(len(memory.annuity)), len(memory.values.actions)
-    shift, compound = np.uint64(memory.staged), memory.settings.compound
+    shift = np.uint64(memory.staged)
     half, expected, best = stages + shift, memory.rows[0], memory.rows[1]
     for k in range(half + half):
         best[k] = -np.inf
     for pair in range(state * n_actions, (state + 1) * n_actions):
         bonus, acting = _expect(memory, pair), memory.acting[pair]
         for k in range(stages):
-            optimism = expected[half + k] - expected[k]
-            acting[k] = expected[k] + max(optimism, bonus + compound * optimism)
+            acting[k] = max(expected[k] + bonus, expected[half + k])
             best[k], best[half + k] = max(best[k], expected[k]), max(best[half + k], acting[k])
         memory.values.q[pair] = expected[stages - np.uint64(1)]
     row, change = memory.ahead[state], _change(memory, state)

@@ -38,15 +38,13 @@ class Settings(NamedTuple):
     """1 if a pair is in doubt once another action in its state seems to have changed."""
     focus: float = 3.0
     """The bonus, in units, for an action whose reward has gone and not been found."""
-    compound: float = 0.45
-    """The share of the optimism ahead that is added to a pair's own."""
     youth: float = 1500.0
     """About how many steps go to trying pairs again while a world with chance is charted."""
 
 
 Part = Literal[
     "alarms", "recall", "sparsity", "caution", "error", "curiosity", "patrol", "unseen", "blocked",
-    "locality", "loss", "focus", "siblings", "compounding", "stages", "youth",
+    "locality", "loss", "focus", "siblings", "stages", "youth",
 ]  # fmt: skip
 OFF: dict[Part, dict[str, float]] = {
     "alarms": {"alarm": math.inf},
@@ -62,7 +60,6 @@ OFF: dict[Part, dict[str, float]] = {
     "loss": {"loss": 0.0},
     "focus": {"focus": 0.0},
     "siblings": {"siblings": 0.0},
-    "compounding": {"compound": 0.0},
     "stages": {"stages": 0},
     "youth": {"youth": 0.0},
 }

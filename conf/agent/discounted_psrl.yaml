@@ -2,7 +2,6 @@
 defaults: [psrl, _self_]
 decay: 0.999
 _search_:
-  decay: [0.995, 0.998, 0.9998, 0.99995]
-  prior_mean: [-2, 0, 8, 30]
+  decay: [0.997, 0.999, 0.9997, 0.99995]
+  hope: [10, 50, 200, 1000]
   reward_prior: null
-  hope: null

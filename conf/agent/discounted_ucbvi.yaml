@@ -2,6 +2,6 @@
 defaults: [ucbvi, _self_]
 decay: 0.999
 _search_:
-  decay: [0.99, 0.995, 0.998, 0.9995]
-  bonus: [0.001, 0.01, 0.2, 0.6]
+  decay: [0.995, 0.998, 0.999, 0.9997]
+  bonus: [0.002, 0.02, 0.1, 0.3]
   value_bonus: null

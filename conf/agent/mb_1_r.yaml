@@ -8,5 +8,5 @@ gamma: ${env.suggests.gamma}
 initial_value: 0
 optimism: 1
 _search_:
-  epsilon: [0, 0.01, 0.4, 0.7]
-  optimism: [0, 0.25, 0.75, 1.25]
+  epsilon: [0.02, 0.05, 0.25, 0.5]
+  optimism: [0, 0.25, 0.5, 0.75]

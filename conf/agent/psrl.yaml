@@ -13,5 +13,5 @@ replan: auto
 budget: 300
 last_move: true
 _search_:
-  reward_prior: [0.003, 0.03, 0.3, 3]
-  hope: [10, 500, 5000, 50000]
+  reward_prior: [0.0003, 0.003, 0.03, 0.3]
+  hope: [10, 100, 1000, 10000]

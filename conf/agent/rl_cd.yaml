@@ -12,5 +12,6 @@ planning_steps: ${env.suggests.planning_steps}
 initial_value: 0
 optimism: 1
 _search_:
-  epsilon: [0.01, 0.03, 0.2, 0.4]
-  optimism: [0, 0.25, 0.75, 1.25]
+  epsilon: [0.01, 0.025, 0.15, 0.3]
+  optimism: [0.5, 0.8]
+  initial_value: [0.2, 1]

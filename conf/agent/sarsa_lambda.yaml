@@ -7,5 +7,5 @@ cutoff: 1.0e-4
 initial_value: 0
 optimism: 1
 _search_:
-  alpha: [0.2, 0.35, 0.5, 0.7]
-  epsilon: [0, 0.001, 0.01, 0.1]
+  alpha: [0.1, 0.2, 0.35, 0.5]
+  epsilon: [0.003, 0.01, 0.03, 0.15]

@@ -4,7 +4,7 @@ volatility: 0.1
 prior: 0.1
 novelty_weight: 1.0
 _search_:
-  epsilon: [0.003, 0.01, 0.4, 0.7]
+  epsilon: [0.01, 0.04, 0.4, 0.6]
   volatility: [0.3, 1.0]
   novelty_weight: [0.1, 1.0]
   alpha: null

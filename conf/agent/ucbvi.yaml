@@ -12,5 +12,5 @@ replan: auto
 budget: 300
 last_move: true
 _search_:
-  bonus: [0.003, 0.03, 0.2, 1]
-  value_bonus: [0.03, 0.1, 0.5, 2]
+  bonus: [0.03, 0.2, 0.5, 1]
+  value_bonus: [0.02, 0.1, 0.5, 2]

@@ -10,6 +10,7 @@ defaults:
 runs: 10
 figure:
   title: The adaptation benchmark
+  also: []
 hydra:
   sweeper:
     params:

@@ -4,7 +4,7 @@
 defaults: [families_tuning, benchmark_entrants, _self_]
 runs: 10
 tune:
-  runs: 5
+  runs: 4
 cases:
   book_mazes:
     env: blocking_maze,shortcut_maze

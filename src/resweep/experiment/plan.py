@@ -18,7 +18,7 @@ from resweep.experiment.settings import Settings
 from resweep.experiment.solved_stays import forget_solutions
 from resweep.experiment.workload import MAX_CELL_ROWS, check_workload
 
-MAX_CELLS = 20_000
+MAX_CELLS = 50_000
 MAX_ROWS = 50_000_000
 MAX_RUNS = 10_000_000
 """The ranking holds one number for each run."""

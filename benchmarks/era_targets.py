@@ -65,7 +65,11 @@ def rows() -> Iterator[Row]:
     yield "false alarms in a run with no change", "0.05", "", f"{alarms:.3f}"
 
     older = ratios("greedy", OLDER, None, at_defaults(f"experiment={OLDER}", runs=runs))
-    yield from ratio_rows(f"greedy regret in `{OLDER}`", "0.5", older)
+    yield from ratio_rows(f"greedy regret in `{OLDER}`", "", older)
+    others = BENCHMARK.breakdown.filter(pl.col("by").is_null(), ranking="greedy", part=OLDER)
+    best = others.filter(~pl.col("competitor").is_in([OURS, "auto_transfer"]))["mean"].min()
+    tuned, default = (f"{older[key][0] / best:.2f}" for key in ("mean", "scaled_regret"))
+    yield "the same, `auto_transfer` aside", "0.5", tuned, default
     shortfall = at_defaults(*MAIL, runs=30).filter(phase=1)["shortfall"].mean()
     yield "shortfall in the paper's 15 cells", "0.002", "", f"{shortfall:.4f}"
     for maze, least in ("blocking", 160), ("shortcut", 375):

@@ -81,7 +81,7 @@ def test_a_sweep_adds_columns_and_an_option_goes_to_the_agents_that_have_it(cli)
         ("agent=old_model,dyna_q", "Add -m"),
         ("-m agent.alpha=0.5,2", "in the cell"),
         ("-m workers=1,2", "cannot be swept"),
-        ("-m seed=range(1000000000)", "the limit is 20,000"),
+        ("-m seed=range(1000000000)", "the limit is 50,000"),
         ("runs=[1", "cannot read"),
         ("stats.baseline=fresh", "there is no agent called fresh"),
         ("agent_settings.dynaq.alpha=1", "Did you mean dyna_q?"),

@@ -251,7 +251,7 @@ def test_benchmark_adds_agents_however_they_are_given():
         ("-m seed=interval(0,1)", "not a list of values"),
         ("-m seed=range(2),5", "part of a list or of another sweep"),
         ("-m seed=int(a,b)", "Invalid literal"),
-        ("-m seed=shuffle(range(1000000000000))", "the limit is 20,000"),
+        ("-m seed=shuffle(range(1000000000000))", "the limit is 50,000"),
         ("-m seed=1,2 figure.title=${seed}", "figure.title: this holds for the whole command"),
         ("-m env=cycle,cliff cache_dir=${hydra:runtime.choices.env}", "cache_dir: this holds"),
         ("runs=${runs}", "includes itself"),

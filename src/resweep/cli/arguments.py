@@ -26,7 +26,6 @@ COMMANDS = {
 NEEDS = {"resolve": "cfg", "ranking": "table", "breakdown": "table"}
 HELP = """\
 usage: resweep [COMMAND] [-m] [-cd FOLDER] [STUDY.yaml] [key=value ...]
-  resweep -m env=cycle,diagonal change=broken_action agent=old_model,dyna_q
 {groups}
 keys     runs seed workers plot cache_dir compile schedule.before/after/unit
          eval.every hydra.run.dir, and env.* change.* agent.* (see --cfg job)

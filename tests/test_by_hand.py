@@ -75,8 +75,8 @@ def test_holms_family_has_the_pairs_that_are_not_listed():
 
 
 def test_a_tie_with_the_best_allows_for_the_number_of_rivals():
-    """A sign test of 6 runs gives 1/32: below 5% for one rival, and above it for two."""
-    cells = [with_losses(name, [loss] * 6) for name, loss in zip("abc", (1, 2, 3), strict=True)]
+    """Differences of 2, 3 and 4 give t² = 27, so p = 1 - √(27/29) = 3.5%: for two rivals, 7%."""
+    cells = [with_losses("a", [1, 1, 1]), *(with_losses(name, [3, 4, 5]) for name in "bc")]
     tables = (resweep.table(results(*cells[:n]), measures=["regret"]) for n in (2, 3))
     assert [text.count(r"\textbf") for text in tables] == [1, 3]
 

@@ -72,10 +72,10 @@ def flow(
             if alive_before - alive < negligible:
                 break
             alive_before = alive
-        is_in_place = (low, high) == (new_low, new_high)
-        if is_in_place and step % 8 == 7 and not to_end:  # noqa: SIM102
-            if _add_tail(evaluator, low, high, discount, steps - step - 1, negligible):
-                break
+        may_have_mixed = (low, high) == (new_low, new_high) and step % 8 == 7 and not to_end
+        left = steps - step - 1
+        if may_have_mixed and _add_tail(evaluator, low, high, discount, left, negligible):
+            break
         low, high = new_low, new_high
         for index in range(low, high):
             at = np.uint64(index)

@@ -7,6 +7,7 @@ import signal
 import sys
 import threading
 import time
+import warnings
 from collections.abc import Callable
 from concurrent.futures import wait
 from typing import Any, Self
@@ -53,6 +54,8 @@ class Worker:
 
     def _call(self, function: Callable[..., Any], block: Block, needed: Callable[[], bool]) -> Any:
         if not self._pool:
+            # Loky replaces a worker that has grown by 300 MB. Compiling does that, and no leak.
+            warnings.filterwarnings("ignore", "A worker was restarted")
             self._pool = ProcessPoolExecutor(1, initializer=_set_up, initargs=(os.getpid(),))
         future = self._pool.submit(function, self._site, Piece.of(block))
         while not wait([future], _POLL).done:

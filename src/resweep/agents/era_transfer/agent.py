@@ -18,6 +18,7 @@ from resweep.agents.era_transfer.memory import (
     n_tried,
     new_memory,
     tried_pair,
+    unpaid_kind,
 )
 from resweep.agents.era_transfer.planning import enqueue, sweep
 from resweep.agents.era_transfer.posterior import take_in
@@ -110,7 +111,7 @@ def _log(memory: Memory, step: Step) -> np.record:
     model.edges[logged.edge].count += 1
     model.edges[model.edges[logged.edge].head].tries += 1
     if own.tries == 0:
-        own.average, own.kind = step.reward, 1 + 2 * step.action  # not of the kind that paid
+        own.average, own.kind = step.reward, unpaid_kind(step.action, False)
         for table in memory.tables.of_pair[step.pair, :WORLDS]:
             table.factor = table.weighed = 1.0
     if not step.terminated:

@@ -10,6 +10,7 @@ import numpy as np
 from resweep.agents.era_transfer.counts import fade_recent, tally
 from resweep.agents.era_transfer.likelihood import if_redrawn, predict
 from resweep.agents.era_transfer.memory import ERA, RECENT, Memory, n_tried
+from resweep.agents.parts.values import state_of
 from resweep.engine.compiler import compiled
 
 NO_ALARM, ONE_PAIR, MANY_PAIRS, RETURN = range(-1, 3)
@@ -95,7 +96,7 @@ def _update_pair(memory: Memory, step: np.record, just_now: float, earlier: floa
     own, time = memory.pairs[step.pair], memory.now[0].time
     new, old = hazard(memory, step.pair) * just_now, own.odds * earlier
     if own.odds <= SHAKES < new + old:
-        memory.states[step.pair // len(memory.actions)].shaken = time
+        memory.states[state_of(memory.values, step.pair)].shaken = time
         memory.now[0].moved += memory.settings.siblings  # so that their bonuses are set again
     own.odds, kept = min(new + old, 1e30), old / (new + old + 1e-300)
     fade_recent(memory.tables, step.pair, kept)

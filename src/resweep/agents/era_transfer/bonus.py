@@ -11,6 +11,7 @@ import math
 from resweep.agents.era_transfer.alarm import hazard
 from resweep.agents.era_transfer.counts import novelty
 from resweep.agents.era_transfer.memory import ERA, IDLE, PAYS, Memory, n_tried, pays_well
+from resweep.agents.parts.values import state_of
 from resweep.engine.compiler import compiled
 
 MARGIN = 0.05
@@ -37,7 +38,7 @@ def price(memory: Memory, pair: int) -> None:
     regain = min(settings.loss * now.lost * now.unit, now.stake)
 
     idle = now.time - own.last
-    shaken = settings.siblings * (memory.states[pair // len(memory.actions)].shaken > own.last)
+    shaken = settings.siblings * (memory.states[state_of(memory.values, pair)].shaken > own.last)
     redrawn = settings.curiosity * max(own.blank, shaken) * now.life
     unseen = settings.unseen * novelty(memory, tries) / (tries + 1) * now.life
     unnoticed = settings.patrol * hazard(memory, pair) * idle

@@ -15,6 +15,7 @@ from resweep.agents.era_transfer.memory import (
     n_tried,
     pays_well,
     tried_pair,
+    unpaid_kind,
 )
 from resweep.agents.era_transfer.posterior import REFUTES, infer, take_in
 from resweep.agents.era_transfer.rewards import EARLY
@@ -107,4 +108,4 @@ def _store(memory: Memory, pair: int, into: int) -> None:
         tallies[ERA].count = tallies[ERA].total = 0.0
         index = edge.sibling
     action = pair % len(memory.actions)
-    own.kind = PAYS if pays_well(memory, pair) else 1 + 2 * action + (own.stays > IDLE)
+    own.kind = PAYS if pays_well(memory, pair) else unpaid_kind(action, own.stays > IDLE)

@@ -260,3 +260,9 @@ def worth(memory: Memory, state: int) -> float:
 def pays_well(memory: Memory, pair: int) -> bool:
     own, now = memory.pairs[pair], memory.now[0]
     return own.reward + own.distrusted > now.usual + now.unit / 4
+
+
+@compiled
+def unpaid_kind(action: int, is_idle: bool) -> int:
+    """The kind of a pair that did not pay well."""
+    return PAYS + 1 + 2 * action + is_idle

@@ -121,6 +121,8 @@ def test_help_fits_a_screen_lists_the_real_options_and_loads_nothing_heavy():
     assert len(lines) <= 26 and max(map(len, lines)) <= 80
     assert all(word in done.stdout for word in ("shortcut_maze", "move_walls", "dyna_q_plus"))
     assert "numpy" not in done.stderr
+    assert main([*lines[1].partition(" resweep ")[2].split(), "--cfg", "job"]) == 0
+    assert "agent=" in lines[1]
 
 
 def test_cfg_shows_the_resolved_config(cli):

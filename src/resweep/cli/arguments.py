@@ -25,10 +25,11 @@ COMMANDS = {
 }
 NEEDS = {"resolve": "cfg", "ranking": "table", "breakdown": "table"}
 HELP = """\
-usage: resweep [COMMAND] [-m] [-cd FOLDER] [STUDY.yaml] [key=value ...]
+usage:  resweep [COMMAND] [-m] [-cd FOLDER] [STUDY.yaml] [key=value ...]
+as in:  resweep -m env=diagonal change=broken_action agent=old_model,dyna_q
 {groups}
-keys     runs seed workers plot cache_dir compile schedule.before/after/unit
-         eval.every hydra.run.dir, and env.* change.* agent.* (see --cfg job)
+keys    runs seed workers plot cache_dir compile schedule.before/after/unit
+        eval.every hydra.run.dir, and env.* change.* agent.* (see --cfg job)
 -m sweeps a,b,c   -cd adds your configs   -sc install=bash prints completion
 {commands}"""
 
@@ -66,7 +67,7 @@ def general_help(folders: list[Path]) -> str:
         )
         names = " ".join(sorted({file.stem for file in files}))
         groups.append(
-            textwrap.fill(names, 80, initial_indent=f"{group}=".ljust(9), subsequent_indent=" " * 9)
+            textwrap.fill(names, 80, initial_indent=f"{group}=".ljust(8), subsequent_indent=" " * 8)
         )
     texts = ["Commands, each with its own --help:", *(f"{k}: {v}" for k, v in COMMANDS.items())]
     cells = [text.ljust(41) for text in texts]

@@ -143,6 +143,25 @@ def test_what_is_unclear_or_wrong_is_named(text, legend, message):
         tiles(text, legend)
 
 
+@pytest.mark.parametrize(
+    ("overrides", "message"),
+    [
+        ("env.map_file=bad.txt", r"bad\.txt, line 2, column 2: unknown symbol"),
+        ("env.map_file=long.txt env.legend.G=floor", r"long\.txt has no goal"),
+        ("env.map=SG change=move_walls change.map_file=bad.txt", r"bad\.txt, line 2"),
+        ("env.map=SG change=reconfigure change.env.map_file=bad.txt", r"bad\.txt, line 2"),
+        ("env.map=SG change=move_walls change.map_file=long.txt", r"long\.txt is 1 by 3 cells"),
+    ],
+)
+def test_a_fault_in_a_file_names_the_file(overrides, message):
+    Path("bad.txt").write_text("S.\nGx")
+    Path("long.txt").write_text("S.G")
+    with pytest.raises(UserError, match=message):
+        resweep.world("env=maze", *overrides.split())
+    with pytest.raises(UserError, match=r"^env\.map, line 2"):
+        tiles("S.\nGx")
+
+
 def suggested(text):
     with pytest.raises(UserError, match="unknown symbol") as caught:
         tiles(text)

@@ -21,7 +21,7 @@ from resweep.experiment.settings import Protocol
 from resweep.options import Options
 from resweep.worlds.base import Alteration, Env
 from resweep.worlds.changes import Reconfigure
-from resweep.worlds.maze_map import read_map
+from resweep.worlds.maze_map import files_read, read_map
 from resweep.worlds.timelines import Gradual, Jumps
 
 BASES: dict[str, type[Options]] = {"env": Env, "change": Alteration, "agent": Agent}
@@ -34,6 +34,7 @@ class CellComposer:
     def __init__(self, composer: Composer) -> None:
         self.composer = composer
         self._read_map = cache(read_map)
+        files_read.clear()  # those of an earlier command
         self._classes: dict[tuple[str, str], type[Options]] = {}
 
     def labels(self, draft: Draft) -> Labels:

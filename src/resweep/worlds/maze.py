@@ -12,7 +12,7 @@ from resweep.engine.records import Flags, Floats
 from resweep.errors import UserError
 from resweep.worlds.base import Change, Env, Reward
 from resweep.worlds.legend import FREE, ONE_WAY, PIT, RESERVED, START, WALL, Legend, entries_of
-from resweep.worlds.maze_map import Grid, Map
+from resweep.worlds.maze_map import Grid, Map, name_of_map
 from resweep.worlds.view import View
 from resweep.worlds.world import World, check_size
 
@@ -81,7 +81,7 @@ class Maze(Env):
     def read(self, text: str, key: str) -> Grid:
         """The grid of a map, once it is known to be a maze that can be solved."""
         drawn = Map(text, Legend(self.legend, self.goals), key)
-        check_size(drawn.grid.size * self.scale**2, 4, 1, f"{key} at env.scale={self.scale}")
+        check_size(drawn.grid.size * self.scale**2, 4, 1, f"{drawn.name} at env.scale={self.scale}")
         _check_routes(drawn, np.isin(drawn.grid, list(self.goals)).ravel())
         return drawn.grid
 
@@ -128,12 +128,12 @@ class MoveWalls(Change):
             raise UserError(
                 "this maze has no second map. Give one as change.map or change.map_file."
             )
-        old = Map(maze.map, Legend(maze.legend, maze.goals), "env.map").grid.shape
-        new = maze.read(text, key).shape
+        first = Map(maze.map, Legend(maze.legend, maze.goals), "env.map")
+        old, new = first.grid.shape, maze.read(text, key).shape
         if old != new:
             raise UserError(
-                f"{key} is {new[0]} by {new[1]} cells, but env.map is {old[0]} by {old[1]}. "
-                "A new map must be the same size."
+                f"{name_of_map(text, key)} is {new[0]} by {new[1]} cells, but {first.name} is "
+                f"{old[0]} by {old[1]}. A new map must be the same size."
             )
         return {"map": text}
 

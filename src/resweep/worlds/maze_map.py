@@ -19,19 +19,21 @@ _LONGEST_SYMBOL = 40
 _FILE_NAME = re.compile(r".*\w\.(txt|csv|tsv|map|lay)")
 
 Grid = NDArray[np.str_]
+files_read: dict[str, str] = {}
+"""The key and file that each map's text came from, for messages. A config holds only the text."""
 
 
 class Map:
     """A grid of our symbols that remembers where in the text each one stood."""
 
     def __init__(self, text: str, legend: Legend, key: str) -> None:
-        self.key, self._legend = key, legend
+        self.name, self._legend = name_of_map(text, key), legend
         if len(text) > MAX_BYTES:
-            raise UserError(f"{key} has {len(text):,} characters; the limit is {MAX_BYTES:,}.")
+            raise UserError(f"{self.name} has more than {MAX_BYTES:,} characters, the limit.")
         self._layout = lay_out(text, legend)
         rows = [row.cells for row in self._layout.rows]
         if not rows:
-            raise UserError(f"{key} is empty.")
+            raise UserError(f"{self.name} is empty.")
         symbols = set().union(*rows)
         self._meanings = {each: legend.meaning(each, symbols) or "" for each in symbols}
         self._check_labels(rows)
@@ -47,7 +49,7 @@ class Map:
         for what, marks in ("start", [START]), ("goal", legend.goals):
             if not set(marks) & set(self._meanings.values()):
                 raise UserError(
-                    f"{key} has no {what}: mark one with {' or '.join(marks)}, or say in "
+                    f"{self.name} has no {what}: mark one with {' or '.join(marks)}, or say in "
                     f"env.legend which symbol is the {what}."
                 )
         self._note_empty_edges(rows)
@@ -55,7 +57,7 @@ class Map:
     def error(self, row: int, column: int, fault: str) -> UserError:
         line, _, skipped = self._layout.rows[row]
         unit = "cell" if self._layout.separator else "column"
-        return UserError(f"{self.key}, line {line + 1}, {unit} {skipped + column + 1}: {fault}.")
+        return UserError(f"{self.name}, line {line + 1}, {unit} {skipped + column + 1}: {fault}.")
 
     def _check_symbols(self, rows: list[Sequence[str]]) -> None:
         unknown = {symbol for symbol, meaning in self._meanings.items() if not meaning}
@@ -84,7 +86,7 @@ class Map:
         }
         if empty := [name for name, cells in edges.items() if set(cells) == {BLANK}]:
             note_once(
-                f"{self.key} has an empty {' and '.join(empty)}, read as floor. Remove what is no "
+                f"{self.name} has an empty {' and '.join(empty)}, read as floor. Remove what is no "
                 "part of the maze, or confirm it with `space: floor` in env.legend."
             )
 
@@ -113,6 +115,10 @@ def _counts_up(cells: Sequence[str]) -> bool:
     return len(cells) > 2 and labels in runs
 
 
+def name_of_map(text: str, key: str) -> str:
+    return files_read.get(text, key)
+
+
 def read_map(file: str, key: str) -> str:
     """A spreadsheet's "Unicode text" is UTF-16, and starts with a mark that says so."""
     try:
@@ -126,4 +132,5 @@ def read_map(file: str, key: str) -> str:
         text = None
     if text is None or "\0" in text:
         raise UserError(f"{key}: {file} is not UTF-8 text. Save it as text or CSV, in UTF-8.")
+    files_read[text] = f"{key}={file}"
     return text

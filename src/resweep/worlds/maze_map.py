@@ -112,7 +112,7 @@ class Map:
 def _counts_up(cells: Sequence[str]) -> bool:
     labels = list(cells[1:] if BLANK in cells[:1] else cells)
     runs = ([str(first + n) for n in range(len(labels))] for first in (0, 1))
-    return len(cells) > 2 and labels in runs
+    return len(labels) > 1 and labels in runs
 
 
 def name_of_map(text: str, key: str) -> str:

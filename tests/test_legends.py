@@ -69,7 +69,13 @@ def savetxt(grid=GRID, **options):
         (str(GRID), DIGITS),
         (str(1.0 * GRID), DIGITS),
         (str(GRID.tolist()), DIGITS),
+        (repr(GRID), DIGITS),
+        (repr(GRID.astype("u1")), DIGITS),
+        (str(list(OURS)), None),
+        (str(np.array(OURS)), None),
+        ('[\n  "SFFX",\n  "XXFF",\n  "GFFF"\n]\n', {"F": "floor", "X": "wall"}),
         (GRID, DIGITS),
+        (np.asarray(OURS, dtype="c"), None),
         ([list(row) for row in OURS], None),
     ],
 )
@@ -98,6 +104,7 @@ def test_as_a_spreadsheet_saves_it(encoding, separator):
         ("S\n#\t\t#\n\t\tG", SPACE, ("S..", "#.#", "..G")),
         ("S\t\t\n\t\t\n\t\tG", None, ("S..", "...", "..G")),
         ("S,,\n#,#,\nG,,", None, ("S..", "##.", "G..")),
+        ('["in", "out"]', {"in": "start", "out": "goal"}, ("SG",)),
         ("0,1,2\n0,0,0\n3,0,0", DIGITS, (".#S", "...", "G..")),
     ],
 )

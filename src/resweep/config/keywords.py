@@ -46,7 +46,7 @@ def _typed_horizon(overrides: Sequence[str]) -> int | None:
 def _plain(value: Any, key: str, horizon: int | None) -> Any:
     """The value as a config holds it."""
     if isinstance(value, np.generic | np.ndarray):
-        value = value.tolist()
+        value = (value.astype(str) if value.dtype.kind == "S" else value).tolist()
     if isinstance(value, PathLike):
         return str(value)
     if isinstance(value, dict):

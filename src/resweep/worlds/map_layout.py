@@ -14,6 +14,8 @@ UNCLEAR_SPACE = f"this space may be floor or only layout. Remove it or, if it is
 UNCLEAR_CELL = f"this empty cell may be floor or an oversight. Fill it in, or {_SAY_SO}"
 UNCLEAR_LINE = f"this empty line may be floor or only layout. Remove it, or {_SAY_SO}"
 _LIST = re.compile(r"\[([^][]*)\]")
+_ARRAY = re.compile(r"\s*array\((\[.*\])(,\s*dtype=[^()]*)?\)\s*", re.DOTALL)
+_QUOTED_ROW = re.compile(r"""["']([^"',\n]{2,})["']""")
 _NUMBERS = re.compile(r"[-+.,;eE\d\s]*")
 _COMMENT = re.compile(r"# .*[A-Za-z]{3}")
 
@@ -47,6 +49,10 @@ def indent_of(line: str) -> int:
 def _lines(text: str, legend: Legend) -> list[str]:
     """The lines, without the brackets, marks and comments that programs write around a grid."""
     text = text.removeprefix("\ufeff").replace(EMOJI_STYLE, "").replace("\xa0", BLANK)
+    if array := _ARRAY.fullmatch(text):  # NumPy's repr
+        text = array[1]
+    if rows := _listed_rows(text, legend):
+        return rows
     is_lists = "[" in text and re.fullmatch(r"[][,\s]*", _LIST.sub("", text))
     if is_lists and "[" not in legend.entries:  # as Python, NumPy and JSON print them
         return [" ".join(row.split()).replace("'", '"') for row in _LIST.findall(text)]
@@ -56,6 +62,14 @@ def _lines(text: str, legend: Legend) -> list[str]:
     uncommented = ["" if _COMMENT.match(line) else line for line in lines]  # numpy.savetxt's
     is_numbers = all(map(_NUMBERS.fullmatch, uncommented))
     return uncommented if is_numbers and re.search(r"\d", "".join(uncommented)) else lines
+
+
+def _listed_rows(text: str, legend: Legend) -> list[str]:
+    """The rows of a flat list of strings, as FrozenLake keeps its maps. Else none."""
+    if not re.fullmatch(r"\s*\[[,\s]*\]\s*", _QUOTED_ROW.sub("", text)):
+        return []
+    rows = _QUOTED_ROW.findall(text)
+    return [] if any(spelling(row) in legend.entries for row in rows) else rows
 
 
 def _separator(lines: list[str], legend: Legend) -> str | None:

@@ -134,6 +134,8 @@ def test_an_empty_edge_that_is_read_as_floor_is_said(capsys):
         ("0,2,0\n1,0,0\n2,0,3", DIGITS, "the first column counts up"),
         ("0,1\n2,0\n0,0\n0,3", DIGITS, "the first row counts up"),
         ("0,2,0,0\n1,0,0,3", DIGITS, "the first column counts up"),
+        (np.stack([GRID, GRID]), DIGITS, "nested three deep"),
+        (str(GRID[:, :, None]), DIGITS, "nested three deep"),
         (",2,0\n,0,7\n,0,3", DIGITS, "line 2, cell 3: unknown symbol '7'"),
         ("S.,.\n...G", None, "line 1, column 3: unknown symbol ','"),
         ("S.,.\n.,.G", None, "Cells are parted at each ','"),

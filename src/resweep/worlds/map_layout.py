@@ -13,6 +13,8 @@ _SAY_SO = "add `space: floor` to env.legend"
 UNCLEAR_SPACE = f"this space may be floor or only layout. Remove it or, if it is floor, {_SAY_SO}"
 UNCLEAR_CELL = f"this empty cell may be floor or an oversight. Fill it in, or {_SAY_SO}"
 UNCLEAR_LINE = f"this empty line may be floor or only layout. Remove it, or {_SAY_SO}"
+THREE_AXES = "the lists are nested three deep, but a map has only rows and cells. Give one grid"
+_NESTED = re.compile(r"\[\s*\[")
 _LIST = re.compile(r"\[([^][]*)\]")
 _ARRAY = re.compile(r"\s*array\((\[.*\])(,\s*dtype=[^()]*)?\)\s*", re.DOTALL)
 _QUOTED_ROW = re.compile(r"""["']([^"',\n]{2,})["']""")
@@ -39,7 +41,10 @@ def lay_out(text: str, legend: Legend) -> Layout:
     if not any(line.strip() for line in lines):
         return Layout([])
     separator = _separator(lines, legend)
-    return _parted(lines, separator, legend) if separator else _drawn(lines, legend)
+    layout = _parted(lines, separator, legend) if separator else _drawn(lines, legend)
+    if "[" not in legend.entries and len(_NESTED.findall(text)) > 1:
+        return layout._replace(doubt=(0, 0, THREE_AXES))
+    return layout
 
 
 def indent_of(line: str) -> int:

@@ -18,6 +18,7 @@ MAX_VALUES = 200_000
 TEXT_KEYS = ("title", "claim", "case")
 """Their values are words, though true and false would pass."""
 _MAP_KEY = re.compile(r"""([ -]*)["']?((?:[\w.]+\.)?(?:moved_)?map)["']? *:(?: +(.*))?""")
+_LEGEND_KEY = re.compile(r"([ -]*)(?:[\w.]+\.)?legend *:(?: +#.*)?")
 
 Faults = Iterator[tuple[int, str]]
 """Each is a line's index, and what is wrong there."""
@@ -39,9 +40,7 @@ def read_yaml(file: Path) -> tuple[DictConfig, str]:
         tab = mark and "\t" in text.split("\n")[mark.line]
         cause = "a tab. YAML takes spaces only" if tab else error.problem
         if not (tab or isinstance(error, yaml.constructor.ConstructorError)):
-            cause = (
-                f"{cause}. Check the brackets and indentation, and put text with : or # in quotes"
-            )
+            cause = f"{cause}. Check the brackets and indentation, and put : % @ * or # in quotes"
         raise UserError(f"{file}{place}: {cause}.") from None
     except (yaml.YAMLError, OmegaConfBaseException, OSError) as error:
         cause = getattr(error, "strerror", None) or str(error).splitlines()[0]
@@ -59,6 +58,8 @@ def _misread(text: str) -> Faults:
     for number, line in enumerate(lines):
         if found := _MAP_KEY.fullmatch(line.rstrip()):
             yield from _misread_map(lines, number, len(found[1]), found[2], found[3] or "")
+        elif found := _LEGEND_KEY.fullmatch(line.rstrip()):
+            yield from _misread_legend(lines, number, len(found[1]))
     nodes = _nodes(yaml.compose(text, yaml.SafeLoader), False)
     for count, (node, is_word) in enumerate(nodes):
         if count > MAX_VALUES:
@@ -88,17 +89,29 @@ def _misread_scalar(node: yaml.ScalarNode, is_word: bool) -> Faults:
     elif kind in ("int", "float") and ":" in node.value:
         yield line, f"YAML reads {node.value} as a number in base 60. Put it in quotes"
     elif kind == "int" and re.fullmatch(r"[-+]?0+[1-7][0-7_]+", node.value):
-        yield line, f"YAML reads {node.value} as a number in base 8. Drop the leading 0"
+        fix = "Drop the leading 0 or, if it is text, put it in quotes"
+        yield line, f"YAML reads {node.value} as a number in base 8. {fix}"
 
 
-def _misread_map(lines: list[str], first: int, column: int, key: str, inline: str) -> Faults:
-    """A map is safe only after `|`. Elsewhere YAML joins rows, and `#` starts a comment."""
+def _below(lines: list[str], first: int, column: int) -> dict[int, str]:
+    """The lines under a key that may be its value, by index. Empty ones are left out."""
 
     def belongs(number: int) -> bool:
         return lines[number].lstrip()[:1] in ("", "#", "-") or indent_of(lines[number]) > column
 
-    below = takewhile(belongs, range(first + 1, len(lines)))
-    rows = {n: lines[n].strip() for n in below if lines[n].strip()}
+    numbers = takewhile(belongs, range(first + 1, len(lines)))
+    return {n: lines[n].strip() for n in numbers if lines[n].strip()}
+
+
+def _misread_legend(lines: list[str], first: int, column: int) -> Faults:
+    for number, entry in _below(lines, first, column).items():
+        if re.match(r"# *: +\S", entry):
+            yield number, 'YAML takes this entry of the legend for a comment. Write "#", in quotes'
+
+
+def _misread_map(lines: list[str], first: int, column: int, key: str, inline: str) -> Faults:
+    """A map is safe only after `|`. Elsewhere YAML joins rows, and `#` starts a comment."""
+    rows = _below(lines, first, column)
     indented = [n for n in rows if indent_of(lines[n]) > column]
     if inline.startswith("|"):
         # The first row sets the margin, unless a digit after the | does.

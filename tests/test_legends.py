@@ -2,6 +2,7 @@
 
 import io
 import re
+import shlex
 from pathlib import Path
 
 import numpy as np
@@ -191,6 +192,16 @@ def test_the_legend_in_a_message_works_in_yaml_and_on_the_command_line():
     typed = resweep.world("env=maze", "env.map_file=map.txt", f"env.legend={legend}")
     assert typed.view.tiles == OURS
     assert resweep.world("env=mine", "env.legend.0=start", config_dir=".").view.tiles[1] == "##SS"
+
+
+@pytest.mark.parametrize("symbol", ["x", "%", "'", "$", "null", "TRUE", "on"])
+def test_the_legend_in_a_message_can_be_pasted_into_a_shell(symbol):
+    text = f"S,{symbol},.\n.,.,G"
+    with pytest.raises(UserError) as caught:
+        tiles(text)
+    (override,) = shlex.split(re.search("Set (.*), where", str(caught.value))[1])
+    filled = override.replace("?", "wall")
+    assert resweep.world("env=maze", filled, env={"map": text}).view.tiles == ("S#.", "..G")
 
 
 @pytest.mark.parametrize(

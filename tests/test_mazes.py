@@ -98,6 +98,7 @@ def test_a_map_as_people_save_it(saved):
         ("..G", "no start"),
         ("S..", "no goal"),
         ("S.G\n.##\n.#G", "line 3, column 3: this goal cannot be reached"),
+        ("SG.G", "column 4: this goal cannot be reached.* other goals"),
         ("S<G", "line 1, column 3: this goal cannot be reached"),
         ("SG#S", "line 1, column 4: no goal can be reached"),
         (" \n", "empty"),

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 from collections.abc import Collection, Mapping
 
 WALL, FREE, START, PIT = "#", ".", "S", "P"
@@ -17,6 +18,7 @@ WORDS = {"wall": WALL, "floor": FREE, "start": START, "goal": "G", "pit": PIT}
 NUMBER = re.compile(r"[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?")
 EMOJI_STYLE = "\ufe0f"
 """An invisible mark that may follow a symbol."""
+_PLAIN = re.compile(r"[A-Za-z]|-?(0|[1-9][0-9]*)(\.[0-9]+)?")
 _MOST_SHOWN = 12
 _FROZEN_LAKE = {"F": "floor", "H": "pit"}
 
@@ -31,6 +33,11 @@ def spelling(cell: str) -> str:
 
 def entries_of(legend: object) -> object:
     """A legend as it was written, with each symbol and meaning in its one spelling."""
+    if isinstance(legend, str):
+        raise ValueError(
+            "it must be a mapping. In a shell, put the whole override in quotes, as in "
+            + _override(_FROZEN_LAKE)
+        )
     if not isinstance(legend, dict):
         return {} if legend is None else legend
     entries: dict[str, str] = {}
@@ -77,11 +84,11 @@ class Legend:
     def to_write(self, unknown: list[str], symbols: Collection[str]) -> str:
         """Advice for a map with these symbols, some of which have no meaning."""
         if not self.entries and {each.upper() for each in symbols} == {*"SFHG"}:
-            return f"For FrozenLake's letters, set env.legend={_written(_FROZEN_LAKE)}"
+            return f"For FrozenLake's letters, set {_override(_FROZEN_LAKE)}"
         words = {symbol: word for word, symbol in WORDS.items()}
         known = {symbol: words.get(meant, meant) for symbol, meant in self.entries.items()}
-        legend = _written(known | dict.fromkeys(unknown[:_MOST_SHOWN], "?"))
-        advice = f"Set env.legend={legend}, where each ? is {self.meanings}"
+        override = _override(known | dict.fromkeys(unknown[:_MOST_SHOWN], "?"))
+        advice = f"Set {override}, where each ? is {self.meanings}"
         if len(unknown) > _MOST_SHOWN:
             advice += f". There are {len(unknown) - _MOST_SHOWN:,} more unknown symbols"
         kept = [f"{each} as {words[each]}" for each in words if each in {*symbols} - {*known}]
@@ -90,10 +97,12 @@ class Legend:
         return advice
 
 
-def _written(entries: Mapping[str, str]) -> str:
+def _override(entries: Mapping[str, str]) -> str:
+    """As a shell takes it. The mapping is YAML too, where a word such as `null` needs quotes."""
+
     def quoted(text: str) -> str:
-        is_plain = text.isascii() and re.fullmatch(r"[A-Za-z]+|-?(0|[1-9]\d*)(\.\d+)?", text)
+        is_plain = text in (*WORDS, "space") or _PLAIN.fullmatch(text)
         return text if is_plain else json.dumps(text, ensure_ascii=False)
 
     pairs = ((quoted("space" if k == BLANK else k), quoted(v)) for k, v in entries.items())
-    return "{" + ", ".join(f"{symbol}: {meaning}" for symbol, meaning in pairs) + "}"
+    return shlex.quote("env.legend={" + ", ".join(map(": ".join, pairs)) + "}")

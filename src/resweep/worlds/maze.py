@@ -182,6 +182,6 @@ def _check_routes(drawn: Map, goals: Flags) -> None:
         cut_off = ends & np.isinf(dijkstra(routes, indices=np.flatnonzero(origins), min_only=True))
         if cut_off.any():
             row, column = divmod(int(cut_off.argmax()), drawn.grid.shape[1])
-            raise drawn.error(
-                row, column, f"{fault}. Open a route past walls, pits and one-way cells"
-            )
+            others = ", other goals" * int(goals.sum() > 1)
+            advice = f"Open a route past walls, pits{others} and one-way cells"
+            raise drawn.error(row, column, f"{fault}. {advice}")

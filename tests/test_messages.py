@@ -88,6 +88,13 @@ def test_a_finished_folder(refusal):
         assert "nope" in refusal(f"rerun out {key}")
 
 
+@pytest.mark.parametrize("override", ["names.dyna_q=Régis", 'names={"dyna_q": Régis}'])
+def test_report_takes_the_symbols_that_a_run_does(override, capsys):
+    resweep.save(resweep.run("env=bandit", "agent=dyna_q", *SHORT), "out")
+    assert main(["report", "out", "--table", "latex", override]) == 0
+    assert "gis" in capsys.readouterr().out
+
+
 @pytest.mark.parametrize(
     ("call", "message"),
     [

@@ -7,6 +7,7 @@ from resweep.config.composer import Composer, hydra_errors
 from resweep.config.file_options import with_whole_paths
 from resweep.config.hydra_keys import FOLDERS, FOR_LAUNCH, is_hydras, within
 from resweep.config.interpolation import Resolver, unknown
+from resweep.config.quoting import quoted
 from resweep.config.request import CELL_KEYS, Request, place_of
 from resweep.config.trees import Tree, overlay, unmarked
 from resweep.errors import UserError, choices
@@ -60,7 +61,7 @@ def settings_in(
 def restyled(composer: Composer, overrides: Sequence[str], base: Settings) -> Settings:
     """A finished folder's settings, under overrides of its figures, tables and names."""
     with hydra_errors():
-        request = Request(composer, overrides)
+        request = Request(composer, [quoted(each) for each in overrides])
         _take_only(request, list(PRESENTATION))
         return _changed(base, request)
 

@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import resweep
-from resweep import UserError
+from resweep import UserError, api
 from resweep.errors import note_once
 from resweep.worlds.legend import Legend
 from resweep.worlds.maze_map import Map
@@ -217,6 +217,17 @@ def test_a_legend_on_the_command_line_takes_any_symbol(legend):
     assert resweep.world(*maze, f"env.legend={legend}").view.tiles == ("S.G#",)
     later = "change=reconfigure", f"change.env={{map:'%~\n#€',legend:{legend}}}"
     assert resweep.world("env=maze", "env.map='S.\n.G'", *later, phase=1).view.tiles == ("S#", ".G")
+
+
+def test_rows_on_the_command_line_need_no_quotes():
+    assert resweep.world("env=maze", "env.map=[S.#,#>G]").view.tiles == ("S.#", "#>G")
+    switch = "change=switch", "change.every=2", "change.among=[none,{name:move_walls,map:G<S}]"
+    among = api.plan("env=maze", "env.map=S.G", *switch).cells[0].config["change"]["among"]
+    assert among[1]["map"] == "G<S"
+
+
+def test_a_colon_in_a_value_makes_no_key():
+    assert api.plan("names={dyna_q:Régret: ours}").settings.names["dyna_q"] == "Régret: ours"
 
 
 def test_a_symbol_can_be_another_goal():

@@ -15,8 +15,8 @@ _ENCODED = re.compile(r"%key([0-9a-f]*)%")
 def quoted(override: str) -> str:
     """The override in Hydra's grammar. It may hold a map, an accent or a legend's symbols."""
     key, equals, value = override.partition("=")
-    if re.match(r"[\[\s]*\{", value):
-        return key + equals + _WORD.sub(_in_a_mapping, value)
+    if value.lstrip().startswith(("[", "{")):
+        return key + equals + _WORD.sub(_in_brackets, value)
     outside = re.sub(_INTERPOLATION, "", value)
     if _REFUSED.search(outside) and not re.search(r"""[][,(){}'"\\]""", outside):
         return f"{key}{equals}'{value}'"
@@ -24,7 +24,7 @@ def quoted(override: str) -> str:
 
 
 def decoded(text: str) -> str:
-    """A mapping's key, as it was before `quoted`."""
+    """A word, as it was before `quoted`."""
     return _ENCODED.sub(lambda found: bytes.fromhex(found[1]).decode(errors="replace"), text)
 
 
@@ -33,7 +33,8 @@ def as_typed(override: object) -> str:
     return _ENCODED.sub(lambda key: json.dumps(decoded(key[0]), ensure_ascii=False), str(override))
 
 
-def _in_a_mapping(found: re.Match[str]) -> str:
+def _in_brackets(found: re.Match[str]) -> str:
+    """One word of a list or a mapping. A word before a colon is taken for a key."""
     word, colon = found[1], found[2] or ""
     has_quotes = word[0] in "'\""
     if not has_quotes and (word.startswith(("${", "\\")) or not _REFUSED.search(word)):

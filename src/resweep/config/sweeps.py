@@ -86,6 +86,7 @@ def _unquoted(value: Any) -> Any:
     if isinstance(value, list):
         return [_unquoted(each) for each in value]
     if isinstance(value, dict):
-        keys = (decoded(key) if isinstance(key, str) else key for key in value)
-        return dict(zip(keys, map(_unquoted, value.values()), strict=True))
+        return {_unquoted(key): _unquoted(each) for key, each in value.items()}
+    if isinstance(value, str):
+        return decoded(value)
     return value.text if isinstance(value, QuotedString) else value

@@ -109,6 +109,7 @@ def sparse_matrices():
         ({"P": P.astype(complex)}, "real numbers, not complex"),
         ({"R": R.T}, r"R has shape \(2, 3\).* save R.T"),
         ({"R": BY_OUTCOME.transpose(1, 0, 2)}, r"R.transpose\(1, 0, 2\)"),
+        ({"R": R[:, :1]}, r"R has shape \(3, 1\).* save R.ravel\(\)"),
         ({"R": np.zeros(5)}, r"R has shape \(5,\).* of shape \(3, 2\)"),
         ({"R": edited(R, (2, 1), -np.inf)}, r"R\[2, 1\] is -inf"),
         ({"R": edited(BY_OUTCOME, (0, 1, 2), np.nan)}, r"R\[0, 1, 2\] is nan"),
@@ -192,6 +193,14 @@ def test_the_horizon_follows_the_discount():
     np.savez("world.npz", P=P, R=R, discount=2)
     with pytest.raises(UserError, match="discount must be one number"):
         resweep.world(*FOREST[:2])
+
+
+def test_a_horizon_that_the_limit_cuts_short_is_said(capsys):
+    build("env.discount=0.9999", P=P, R=R)
+    build("env.discount=0.999999", "env.horizon=10", P=P, R=R)
+    assert not capsys.readouterr().err
+    assert build("env.discount=0.999999", P=P, R=R).horizon == 10**6
+    assert "the discount is still 0.37" in capsys.readouterr().err
 
 
 def test_an_absorbing_state_ends_the_episode_and_changes_no_value():

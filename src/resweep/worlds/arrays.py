@@ -77,6 +77,8 @@ def _remedy(array: SavedArray, name: str) -> str:
             return f" If it is {name}[state, action, next], save {name}.transpose(1, 0, 2)."
         case (first, second, third) if first == second != third:
             return f" If it is {name}[state, next, action], save {name}.transpose(2, 0, 1)."
+        case (_, 1) | (1, _) if name == "R":
+            return " If it is R[state], save R.ravel()."
         case (first, second) if first == second and name == "P":
             return " If there is only one action, save P[None]."
     return ""

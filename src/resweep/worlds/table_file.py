@@ -22,6 +22,8 @@ NEGLIGIBLE = 1e-12
 
 The best policy may change in the last steps, and what it gains by that must pass for rounding.
 """
+NOTICEABLE = 1e-6
+"""A note says so if the limit on the horizon cuts off a larger share than this."""
 NAMES = {
     "P": ("p", "t", "transition", "transitions", "arr_0"),
     "R": ("r", "reward", "rewards", "arr_1"),
@@ -74,12 +76,18 @@ class TableFile(Env):
                 "order of the axes. It is read as P[action, state, next]"
                 + (" and R[state, action]." if len(saved["R"].shape) == 2 else ".")
             )
+        horizon = _horizon(discount)
+        if not self.horizon and discount < 1 and (left := discount**horizon) > NOTICEABLE:
+            note_once(
+                f"episodes end after {horizon:,} steps, the most allowed, where the discount is "
+                f"still {left:.2g}. So returns may differ from those of an endless horizon."
+            )
         happens = outcomes.prob > 0
         return World(
             *outcomes,
             terminal=(absorbing & self.absorbing_ends)[outcomes.next] & happens,
             start=start,
-            horizon=_horizon(discount),
+            horizon=horizon,
             view=View.plain(n_states),
             action_names=tuple(map(str, range(n_actions))),
             discount=discount,

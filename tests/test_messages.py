@@ -101,6 +101,8 @@ def test_report_takes_the_symbols_that_a_run_does(override, capsys):
         (lambda: api.plan(["env=bandit"]), "Unpack a list"),
         (lambda: api.plan(agent="dyna_q,psrl"), "give a list of names"),
         (lambda: resweep.table("out"), r"as run\(\) or load\(\) gives"),
+        (lambda: resweep.world("env=bandit", phase="1"), "a phase from 0 to 1, not '1'"),
+        (lambda: resweep.save(results(cell("a", [[0, 0]])), None), "folder must be text"),
         (lambda: resweep.load(), "no folder is named"),
         (lambda: World.from_outcomes([[(1, 0, 0, False)]], 0, 5), "must list outcomes as"),
         (lambda: World.from_outcomes([[[(1, 0, 0)]]], 0, 5), "state 0, action 0 must list"),

@@ -45,8 +45,8 @@ def world(*overrides: str, phase: int = 0, config_dir: Folders = (), **options: 
     cells = plan(*overrides, config_dir=config_dir, **options).cells
     if len(cells) > 1:
         raise UserError(f"world() takes one cell, not {len(cells)}. Give each key one value.")
-    if not 0 <= phase < len(cells[0].phases):
-        raise UserError(f"world() takes a phase from 0 to {len(cells[0].phases) - 1}, not {phase}.")
+    if phase not in (phases := range(len(cells[0].phases))):
+        raise UserError(f"world() takes a phase from 0 to {phases[-1]}, not {phase!r}.")
     return cells[0].worlds.courses[phase].world(int(cells[0].first_stays(phase)[0].table))
 
 
@@ -65,6 +65,7 @@ def load(*folders: str | Path) -> Results:
 def save(results: Results, folder: str | Path) -> None:
     """Write the folder that the command line would, report and all."""
     _check_kind(results, Results, "save()")
+    _check_separate([folder], str | PathLike, "folder")
     save_in(results, Path(folder))
 
 

@@ -2,6 +2,7 @@
 
 import io
 import re
+import shlex
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import resweep
-from resweep import UserError
+from resweep import UserError, api
 from resweep.errors import note_once
 from resweep.worlds.legend import Legend
 from resweep.worlds.maze_map import Map
@@ -69,7 +70,13 @@ def savetxt(grid=GRID, **options):
         (str(GRID), DIGITS),
         (str(1.0 * GRID), DIGITS),
         (str(GRID.tolist()), DIGITS),
+        (repr(GRID), DIGITS),
+        (repr(GRID.astype("u1")), DIGITS),
+        (str(list(OURS)), None),
+        (str(np.array(OURS)), None),
+        ('[\n  "SFFX",\n  "XXFF",\n  "GFFF"\n]\n', {"F": "floor", "X": "wall"}),
         (GRID, DIGITS),
+        (np.asarray(OURS, dtype="c"), None),
         ([list(row) for row in OURS], None),
     ],
 )
@@ -98,6 +105,7 @@ def test_as_a_spreadsheet_saves_it(encoding, separator):
         ("S\n#\t\t#\n\t\tG", SPACE, ("S..", "#.#", "..G")),
         ("S\t\t\n\t\t\n\t\tG", None, ("S..", "...", "..G")),
         ("S,,\n#,#,\nG,,", None, ("S..", "##.", "G..")),
+        ('["in", "out"]', {"in": "start", "out": "goal"}, ("SG",)),
         ("0,1,2\n0,0,0\n3,0,0", DIGITS, (".#S", "...", "G..")),
     ],
 )
@@ -125,6 +133,10 @@ def test_an_empty_edge_that_is_read_as_floor_is_said(capsys):
         ("0,1,2\n2,0,0\n3,0,0", DIGITS, "the first row counts up"),
         (",0,1\n0,2,0\n1,0,3", DIGITS, "the first row counts up"),
         ("0,2,0\n1,0,0\n2,0,3", DIGITS, "the first column counts up"),
+        ("0,1\n2,0\n0,0\n0,3", DIGITS, "the first row counts up"),
+        ("0,2,0,0\n1,0,0,3", DIGITS, "the first column counts up"),
+        (np.stack([GRID, GRID]), DIGITS, "nested three deep"),
+        (str(GRID[:, :, None]), DIGITS, "nested three deep"),
         (",2,0\n,0,7\n,0,3", DIGITS, "line 2, cell 3: unknown symbol '7'"),
         ("S.,.\n...G", None, "line 1, column 3: unknown symbol ','"),
         ("S.,.\n.,.G", None, "Cells are parted at each ','"),
@@ -141,6 +153,25 @@ def test_an_empty_edge_that_is_read_as_floor_is_said(capsys):
 def test_what_is_unclear_or_wrong_is_named(text, legend, message):
     with pytest.raises(UserError, match=message):
         tiles(text, legend)
+
+
+@pytest.mark.parametrize(
+    ("overrides", "message"),
+    [
+        ("env.map_file=bad.txt", r"bad\.txt, line 2, column 2: unknown symbol"),
+        ("env.map_file=long.txt env.legend.G=floor", r"long\.txt has no goal"),
+        ("env.map=SG change=move_walls change.map_file=bad.txt", r"bad\.txt, line 2"),
+        ("env.map=SG change=reconfigure change.env.map_file=bad.txt", r"bad\.txt, line 2"),
+        ("env.map=SG change=move_walls change.map_file=long.txt", r"long\.txt is 1 by 3 cells"),
+    ],
+)
+def test_a_fault_in_a_file_names_the_file(overrides, message):
+    Path("bad.txt").write_text("S.\nGx")
+    Path("long.txt").write_text("S.G")
+    with pytest.raises(UserError, match=message):
+        resweep.world("env=maze", *overrides.split())
+    with pytest.raises(UserError, match=r"^env\.map, line 2"):
+        tiles("S.\nGx")
 
 
 def suggested(text):
@@ -163,6 +194,16 @@ def test_the_legend_in_a_message_works_in_yaml_and_on_the_command_line():
     assert resweep.world("env=mine", "env.legend.0=start", config_dir=".").view.tiles[1] == "##SS"
 
 
+@pytest.mark.parametrize("symbol", ["x", "%", "'", "$", "null", "TRUE", "on"])
+def test_the_legend_in_a_message_can_be_pasted_into_a_shell(symbol):
+    text = f"S,{symbol},.\n.,.,G"
+    with pytest.raises(UserError) as caught:
+        tiles(text)
+    (override,) = shlex.split(re.search("Set (.*), where", str(caught.value))[1])
+    filled = override.replace("?", "wall")
+    assert resweep.world("env=maze", filled, env={"map": text}).view.tiles == ("S#.", "..G")
+
+
 @pytest.mark.parametrize(
     "legend",
     [
@@ -176,6 +217,17 @@ def test_a_legend_on_the_command_line_takes_any_symbol(legend):
     assert resweep.world(*maze, f"env.legend={legend}").view.tiles == ("S.G#",)
     later = "change=reconfigure", f"change.env={{map:'%~\n#€',legend:{legend}}}"
     assert resweep.world("env=maze", "env.map='S.\n.G'", *later, phase=1).view.tiles == ("S#", ".G")
+
+
+def test_rows_on_the_command_line_need_no_quotes():
+    assert resweep.world("env=maze", "env.map=[S.#,#>G]").view.tiles == ("S.#", "#>G")
+    switch = "change=switch", "change.every=2", "change.among=[none,{name:move_walls,map:G<S}]"
+    among = api.plan("env=maze", "env.map=S.G", *switch).cells[0].config["change"]["among"]
+    assert among[1]["map"] == "G<S"
+
+
+def test_a_colon_in_a_value_makes_no_key():
+    assert api.plan("names={dyna_q:Régret: ours}").settings.names["dyna_q"] == "Régret: ours"
 
 
 def test_a_symbol_can_be_another_goal():

@@ -88,12 +88,21 @@ def test_a_finished_folder(refusal):
         assert "nope" in refusal(f"rerun out {key}")
 
 
+@pytest.mark.parametrize("override", ["names.dyna_q=Régis", 'names={"dyna_q": Régis}'])
+def test_report_takes_the_symbols_that_a_run_does(override, capsys):
+    resweep.save(resweep.run("env=bandit", "agent=dyna_q", *SHORT), "out")
+    assert main(["report", "out", "--table", "latex", override]) == 0
+    assert "gis" in capsys.readouterr().out
+
+
 @pytest.mark.parametrize(
     ("call", "message"),
     [
         (lambda: api.plan(["env=bandit"]), "Unpack a list"),
         (lambda: api.plan(agent="dyna_q,psrl"), "give a list of names"),
         (lambda: resweep.table("out"), r"as run\(\) or load\(\) gives"),
+        (lambda: resweep.world("env=bandit", phase="1"), "a phase from 0 to 1, not '1'"),
+        (lambda: resweep.save(results(cell("a", [[0, 0]])), None), "folder must be text"),
         (lambda: resweep.load(), "no folder is named"),
         (lambda: World.from_outcomes([[(1, 0, 0, False)]], 0, 5), "must list outcomes as"),
         (lambda: World.from_outcomes([[[(1, 0, 0)]]], 0, 5), "state 0, action 0 must list"),

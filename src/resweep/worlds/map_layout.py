@@ -13,7 +13,11 @@ _SAY_SO = "add `space: floor` to env.legend"
 UNCLEAR_SPACE = f"this space may be floor or only layout. Remove it or, if it is floor, {_SAY_SO}"
 UNCLEAR_CELL = f"this empty cell may be floor or an oversight. Fill it in, or {_SAY_SO}"
 UNCLEAR_LINE = f"this empty line may be floor or only layout. Remove it, or {_SAY_SO}"
+THREE_AXES = "the lists are nested three deep, but a map has only rows and cells. Give one grid"
+_NESTED = re.compile(r"\[\s*\[")
 _LIST = re.compile(r"\[([^][]*)\]")
+_ARRAY = re.compile(r"\s*array\((\[.*\])(,\s*dtype=[^()]*)?\)\s*", re.DOTALL)
+_QUOTED_ROW = re.compile(r"""["']([^"',\n]{2,})["']""")
 _NUMBERS = re.compile(r"[-+.,;eE\d\s]*")
 _COMMENT = re.compile(r"# .*[A-Za-z]{3}")
 
@@ -37,7 +41,10 @@ def lay_out(text: str, legend: Legend) -> Layout:
     if not any(line.strip() for line in lines):
         return Layout([])
     separator = _separator(lines, legend)
-    return _parted(lines, separator, legend) if separator else _drawn(lines, legend)
+    layout = _parted(lines, separator, legend) if separator else _drawn(lines, legend)
+    if "[" not in legend.entries and len(_NESTED.findall(text)) > 1:
+        return layout._replace(doubt=(0, 0, THREE_AXES))
+    return layout
 
 
 def indent_of(line: str) -> int:
@@ -47,6 +54,10 @@ def indent_of(line: str) -> int:
 def _lines(text: str, legend: Legend) -> list[str]:
     """The lines, without the brackets, marks and comments that programs write around a grid."""
     text = text.removeprefix("\ufeff").replace(EMOJI_STYLE, "").replace("\xa0", BLANK)
+    if array := _ARRAY.fullmatch(text):  # NumPy's repr
+        text = array[1]
+    if rows := _listed_rows(text, legend):
+        return rows
     is_lists = "[" in text and re.fullmatch(r"[][,\s]*", _LIST.sub("", text))
     if is_lists and "[" not in legend.entries:  # as Python, NumPy and JSON print them
         return [" ".join(row.split()).replace("'", '"') for row in _LIST.findall(text)]
@@ -56,6 +67,14 @@ def _lines(text: str, legend: Legend) -> list[str]:
     uncommented = ["" if _COMMENT.match(line) else line for line in lines]  # numpy.savetxt's
     is_numbers = all(map(_NUMBERS.fullmatch, uncommented))
     return uncommented if is_numbers and re.search(r"\d", "".join(uncommented)) else lines
+
+
+def _listed_rows(text: str, legend: Legend) -> list[str]:
+    """The rows of a flat list of strings, as FrozenLake keeps its maps. Else none."""
+    if not re.fullmatch(r"\s*\[[,\s]*\]\s*", _QUOTED_ROW.sub("", text)):
+        return []
+    rows = _QUOTED_ROW.findall(text)
+    return [] if any(spelling(row) in legend.entries for row in rows) else rows
 
 
 def _separator(lines: list[str], legend: Legend) -> str | None:

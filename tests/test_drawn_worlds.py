@@ -86,7 +86,7 @@ def test_all_agents_meet_the_same_world_in_a_run(run, env):
         (("env=bandit", "env.arms=1000"), "1,000 actions; the limit"),
         (("env=random_mdp", "env.states=1000000000"), "states; the limit"),
         (("env=random_mdp", "env.successors=21"), "env.successors is 21"),
-        (("env=dyna_maze", "change=redraw"), "means nothing in a Maze"),
+        (("env=dyna_maze", "change=redraw"), "means nothing in this env"),
     ],
 )
 def test_bad_drawn_worlds_are_refused(lines, message):

@@ -301,7 +301,7 @@ def test_a_schedule_of_ones_own_is_checked(moves, message):
         (("change=switch", "change.every=3"), "change.among"),
         (("change=drift",), "change.to"),
         ((*DRIFT, "change.period=9"), "change.period does nothing"),
-        (("change=drift", "change.to=broken_action"), "means nothing in a Maze"),
+        (("change=drift", "change.to=broken_action"), "means nothing in this env"),
         (("change=drift", "change.to={name:reconfigure,env:{scale:2}}"), "change.to.*size"),
         ((*SWITCH, "change.every=1", "schedule.after=100000000000"), "Raise change.every"),
         ((*SWITCH, "change.hazard=0.5", "schedule.after=100000000000"), "change.hazard"),

@@ -11,7 +11,7 @@ hydra:
   sweeper:
     params:
       agent: era_transfer
-      agent.without: "[],[alarms],[recall],[sparsity],[caution],[error],[curiosity],[patrol],[unseen],[blocked],[locality],[loss],[focus],[siblings],[stages],[youth]"
+      agent.without: "[],[alarms],[recall],[sparsity],[caution],[error],[curiosity],[patrol],[unseen],[blocked],[locality],[loss],[siblings],[stages],[youth]"
 cases:
   deep_sea: {runs: 60}
   noisy_maze:

@@ -30,8 +30,7 @@ class MisfitError(UserError):
     """A change that means nothing in its env."""
 
     def __init__(self, change: Alteration, env: Env) -> None:
-        name, kind = to_snake(change.class_name()), type(env).__name__
-        super().__init__(f"the change {name} means nothing in a {kind} world.")
+        super().__init__(f"the change {to_snake(change.class_name())} means nothing in this env.")
         self.env = env
 
 

@@ -10,7 +10,7 @@ import math
 
 from resweep.agents.era_transfer.alarm import hazard
 from resweep.agents.era_transfer.counts import novelty
-from resweep.agents.era_transfer.memory import ERA, IDLE, PAYS, Memory, n_tried, pays_well
+from resweep.agents.era_transfer.memory import ERA, Memory, n_tried, pays_well
 from resweep.agents.parts.values import state_of
 from resweep.engine.compiler import compiled
 
@@ -44,7 +44,7 @@ def price(memory: Memory, pair: int) -> None:
     unnoticed = settings.patrol * hazard(memory, pair) * idle
     opened = settings.patrol * settings.blocked * own.stays**4 * idle**2 / (now.time + 100)
     hope = _index(gain + regain, (redrawn + unseen + unnoticed) / now.crowd)
-    hope += _index(gain, opened / now.crowd) + settings.focus * _missing(memory, pair)
+    hope += _index(gain, opened / now.crowd)
 
     young = _youth(memory, pair)
     own.bonus = max(now.errors * error + hope, young)
@@ -69,15 +69,6 @@ def _outlook(memory: Memory, pair: int) -> tuple[float, float]:
         mean, square = mean + edge.prob * target, square + edge.prob * target**2
         index = edge.sibling
     return origin + mean + own.reward - own.average, max(square - mean**2, 0.0)
-
-
-@compiled(checked=False)
-def _missing(memory: Memory, pair: int) -> float:
-    """How much reward the pair's action has lost, which this untried pair may now be paying."""
-    now, own, action = memory.now[0], memory.pairs[pair], memory.actions[pair % len(memory.actions)]
-    if own.kind == PAYS or own.stays > IDLE or memory.tables.of_pair[pair, ERA].count:
-        return 0.0
-    return now.lost * min(max(action.lost - action.found, 0.0), now.unit)
 
 
 @compiled(checked=False)

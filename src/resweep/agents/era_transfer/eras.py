@@ -107,5 +107,5 @@ def _store(memory: Memory, pair: int, into: int) -> None:
         )
         tallies[ERA].count = tallies[ERA].total = 0.0
         index = edge.sibling
-    action = pair % len(memory.actions)
+    action = pair % len(memory.values.actions)
     own.kind = PAYS if pays_well(memory, pair) else unpaid_kind(action, own.stays > IDLE)

@@ -95,8 +95,6 @@ WORLD = record(
 DOUBLING = record(tries="f8", novel="f8", rate="f8")
 KIND = record(redrawn="f8", total="f8")
 """How many of its pairs have been found redrawn, and what they pay in all."""
-ACTION = record(lost="f8", found="f8")
-"""The largest reward of its own that has gone in this era, and the largest new one."""
 NOW = record(
     time="i8",
     age="i8",  # steps since the episode began
@@ -171,7 +169,6 @@ class Memory(NamedTuple):
     worlds: Records
     """The stored ones. The entry at RECENT stands for a change at many pairs."""
     kinds: Records
-    actions: Records
     posterior: Floats
     """By stored world and share."""
     blended: Floats
@@ -211,7 +208,6 @@ def new_memory(task: Task, gamma: float, settings: Settings) -> Memory:
         doublings=np.zeros(DOUBLINGS, DOUBLING),
         worlds=np.zeros(TABLES, WORLD),
         kinds=np.zeros(1 + 2 * task.n_actions, KIND),
-        actions=np.zeros(task.n_actions, ACTION),
         posterior=np.zeros((WORLDS, len(SHARES))),
         blended=np.zeros((2, TABLES + WORLDS)),
         values=new_values(n_states, task.n_actions),

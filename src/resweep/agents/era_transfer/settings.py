@@ -36,15 +36,13 @@ class Settings(NamedTuple):
     """By how many units a changed pair may beat the best state, if the start has lost a unit."""
     siblings: float = 1.0
     """1 if a pair is in doubt once another action in its state seems to have changed."""
-    focus: float = 3.0
-    """The bonus, in units, for an action whose reward has gone and not been found."""
     youth: float = 1500.0
     """About how many steps go to trying pairs again while a world with chance is charted."""
 
 
 Part = Literal[
     "alarms", "recall", "sparsity", "caution", "error", "curiosity", "patrol", "unseen", "blocked",
-    "locality", "loss", "focus", "siblings", "stages", "youth",
+    "locality", "loss", "siblings", "stages", "youth",
 ]  # fmt: skip
 OFF: dict[Part, dict[str, float]] = {
     "alarms": {"alarm": math.inf},
@@ -58,7 +56,6 @@ OFF: dict[Part, dict[str, float]] = {
     "blocked": {"blocked": 0.0},
     "locality": {"locality": 0.0},
     "loss": {"loss": 0.0},
-    "focus": {"focus": 0.0},
     "siblings": {"siblings": 0.0},
     "stages": {"stages": 0},
     "youth": {"youth": 0.0},

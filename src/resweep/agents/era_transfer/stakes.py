@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from resweep.agents.era_transfer.memory import ERA, PAYS, Memory, n_tried, tried_pair, worth
+from resweep.agents.era_transfer.memory import ERA, Memory, n_tried, tried_pair, worth
 from resweep.agents.era_transfer.planning import untried_reward
 from resweep.agents.parts.values import state_of
 from resweep.engine.compiler import compiled
@@ -84,25 +84,17 @@ def _survey_values(memory: Memory) -> None:
 
 @compiled(checked=False)
 def _survey_kinds(memory: Memory) -> None:
-    """What each kind's redrawn pairs pay, and the most that each action has lost and found."""
+    """What each kind's redrawn pairs pay."""
     now = memory.now[0]
     for kind in memory.kinds:
         kind.redrawn = kind.total = 0.0
-    for action in memory.actions:
-        action.lost = action.found = 0.0
     for place in range(n_tried(memory) if now.era else 0):
         pair = tried_pair(memory, place)
         era, last = memory.tables.of_pair[pair, ERA], memory.tables.of_pair[pair, now.last_world]
         if last.factor < 1 and era.count > 0:
             kind = memory.kinds[memory.pairs[pair].kind]
-            action = memory.actions[pair % len(memory.actions)]
             reward = era.total / era.count
             kind.redrawn, kind.total = kind.redrawn + era.weight, kind.total + era.weight * reward
-            before, after = last.total / last.count - now.usual, reward - now.usual
-            if memory.pairs[pair].kind == PAYS:  # a reward that has only shrunk has not moved
-                action.lost = max(action.lost, era.weight * (before - 4 * abs(after)))
-            else:
-                action.found = max(action.found, era.weight * after)
 
 
 @compiled(checked=False)

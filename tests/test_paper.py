@@ -333,3 +333,13 @@ def test_a_name_or_a_style_for_nothing_is_refused(override, message):
 def test_a_name_for_nothing_is_refused_in_finished_results():
     with pytest.raises(UserError, match="Did you mean my_world"):
         two_agents().plot(names={"myworld": "Mine"})
+
+
+def test_one_figures_keys_do_not_reach_another():
+    figures = {"logged": {"y_log": True}, "whole": {"y_limits": [0, 9]}}
+    found = results(cell("a", RISING), plot=True, figures=figures)
+    assert found.plot(y_log=True).notes
+    resweep.save(found, "out")
+    assert Path("out/logged.pdf").exists()
+    with pytest.raises(UserError, match="pictures no worlds"):
+        found.plot(worlds="above")

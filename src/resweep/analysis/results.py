@@ -33,6 +33,7 @@ from resweep.experiment.matching import check_name, check_presentation
 from resweep.experiment.measures import ALARM_COLUMNS, CPU, RANKINGS
 from resweep.experiment.nameable import check_names
 from resweep.experiment.own_measures import Expressions, Measures, measures_of
+from resweep.experiment.presentation import Figure
 from resweep.experiment.quantities import ranking_behind
 from resweep.experiment.rows import Costs, Frames
 from resweep.experiment.settings import PRESENTATION, WHOLE, Settings
@@ -160,10 +161,21 @@ class Results:
             vars(other).update(vars(self) | vars(other))
         return other
 
+    def with_one_figure(self, figure: Figure) -> Results:
+        """Without `figures`, which would inherit keys that are not meant for them."""
+        update = {"figure": figure, "figures": {}}
+        return self.under(self.manifest.settings.model_copy(update=update))
+
     def plot(self, *, names: dict[str, str] | None = None, **figure: Any) -> Plot:
         """The figure of curves.png, to show, extend or save. Keywords replace `figure`'s keys."""
+        if figure.get("worlds") in ("above", "only"):
+            raise UserError(
+                "plot() pictures no worlds, but a folder's figures do. "
+                'Use resweep.save(results.styled(figure={"worlds": "above"}), FOLDER).'
+            )
         if figure or names:
-            return self.styled(figure=figure, names=names or {}).plot()
+            alone = self.with_one_figure(self.manifest.settings.figure)
+            return alone.styled(figure=figure, names=names or {}).plot()
         cells, own, look = self.manifest.cells, self.manifest.settings.figure, Look(self.manifest)
         curves = {"auto", *curves_of(cells)}
         check_name("figure.y", own.y, {*curves, *self.measures})

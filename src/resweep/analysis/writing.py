@@ -40,7 +40,7 @@ def write_pictures(results: Results, folder: Path) -> None:
     settings = results.manifest.settings
     save_results(results, folder / "curves")
     for name, figure in settings.named_figures().items():
-        save_results(results.under(settings.model_copy(update={"figure": figure})), folder / name)
+        save_results(results.with_one_figure(figure), folder / name)
     bare = results.styled(figure={"caption": None, "worlds": "none"})
     for name in further_figures(results.manifest):
         with suppress(NothingToDrawError):  # such as changes that never came

@@ -184,6 +184,8 @@ def test_many_agents_leave_the_best_in_colour():
         ("figure.x=seed", "figure.x does nothing with y=auto"),
         ("figure={y:area,window:2}", "figure.window does nothing with y=area"),
         ("figure={aligned:true,window:2}", "figure.window does nothing with aligned=true"),
+        ("figure={y:area,since:2}", "figure.since does nothing with y=area"),
+        ("figure={aligned:true,since:2}", "figure.since does nothing with aligned=true"),
         ("figures.more={y:area,aligned:true}", "figures.more.aligned does nothing"),
     ],
 )
@@ -343,3 +345,22 @@ def test_one_figures_keys_do_not_reach_another():
     assert Path("out/logged.pdf").exists()
     with pytest.raises(UserError, match="pictures no worlds"):
         found.plot(worlds="above")
+
+
+def test_a_measure_does_not_inherit_the_axis_of_time():
+    found = two_agents().styled(figure={"x_label": "Time", "x_limits": [1, 3]})
+    assert "Time" in words(drawn(found.plot(y="regret")))
+    assert "Time" not in words(drawn(found.plot(y="area")))
+
+
+def test_a_measure_against_an_agents_option_has_a_panel_for_each_setting():
+    cells = [
+        cell("psrl", np.array(RISING) * decay * scale, env=env, **{"agent.decay": decay})
+        for env, scale in (("near", 1), ("far", 0.5))
+        for decay in (0.5, 1)
+    ]
+    plot = results(*cells).plot(y="final_performance", x="agent.decay", y_limits=[3, None])
+    figure = drawn(plot)
+    assert {"near", "far", "PSRL"} < words(figure)
+    assert [list(axes.lines[0].get_ydata()) for axes in figure.axes] == [[4.5, 9], [2.25, 4.5]]
+    assert "points past the limits of the y axis are cut off" in plot.notes

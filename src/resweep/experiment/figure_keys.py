@@ -8,7 +8,7 @@ from resweep.experiment.presentation import Figure
 from resweep.experiment.quantities import QUANTITIES
 from resweep.experiment.settings import Settings
 
-_UNSET = {"x": None, "window": None, "aligned": False, "columns": None}
+_UNSET = {"x": None, "window": None, "aligned": False, "since": None}
 
 
 def keys_set(settings: Settings) -> dict[str, Any]:
@@ -46,8 +46,9 @@ def _idle(figure: Figure, curves: set[str]) -> Iterator[tuple[str, str]]:
     """The keys that it does not read, each with the reason and the next step."""
     if figure.y not in curves:
         why = f"with y={figure.y}, which is one number for each run. Drop it, or set y to a curve."
-        yield from ((key, why) for key in ("window", "aligned", "columns"))
+        yield from ((key, why) for key in ("window", "aligned", "since"))
         return
     yield "x", f"with y={figure.y}, a curve against time. Drop it, or set y to a measure."
     if figure.aligned:
         yield "window", "with aligned=true, which chooses its own bins. Drop one of the two."
+        yield "since", "with aligned=true, which counts from each change. Drop it, or use x_limits."

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 lazy from matplotlib.colors import to_hex
 
-from resweep.experiment.quantities import QUANTITIES, Quantity, Text
+from resweep.experiment.quantities import QUANTITIES, Quantity, Text, is_goal
 from resweep.options import Options
 from resweep.worlds.timelines import LONGEST
 
@@ -31,6 +31,10 @@ def _colour(given: Any) -> Any:
         raise ValueError(
             f'{given} is no colour. Give one such as "#0072B2" or teal, or a place in the palette'
         ) from None
+
+
+def _is_usual_curve(y: Any) -> bool:
+    return isinstance(y, str) and (y in QUANTITIES or is_goal(y)) and y != "backups"
 
 
 def _rising(limits: list[float | None]) -> list[float | None]:
@@ -91,9 +95,11 @@ class Figure(Options):
         """With some keys replaced. What describes an axis does not pass to another quantity."""
         own = self.model_dump()
         differing = {key for key, value in keys.items() if own.get(key) != value}
+        # A measure is drawn against a swept key, and a curve against time.
+        swaps_x = _is_usual_curve(self.y) != _is_usual_curve(keys.get("y", self.y))
         stale = [
             *_OF_Y * bool(differing & {"y", "aligned"}),
-            *_OF_X * bool(differing & {"x", "aligned"}),
+            *_OF_X * bool(differing & {"x", "aligned"} or swaps_x),
         ]
         merged = {
             key: own[key] | keys[key]

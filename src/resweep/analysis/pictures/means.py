@@ -8,13 +8,14 @@ import plotnine as p9
 import polars as pl
 from polars import col
 
+from resweep.analysis import labels
 from resweep.analysis.measures.curves import banded
 from resweep.analysis.measures.rankings import Ranking
 from resweep.analysis.names import distinct
 from resweep.analysis.pictures.axes import Axis, View
 from resweep.analysis.pictures.frames import Plot, legend_of, line_scales, plot_of
 from resweep.analysis.pictures.look import Look
-from resweep.analysis.pictures.panels import NothingToDrawError, drawn_cells
+from resweep.analysis.pictures.panels import MAX_PANELS, NothingToDrawError, drawn_cells
 from resweep.analysis.pictures.styles import PALETTE
 from resweep.errors import UserError
 from resweep.experiment.matching import check_name, options_of
@@ -47,11 +48,11 @@ def plot_ranking(rankings: Sequence[Ranking], look: Look) -> Plot:
     width = look.figure.width or max(7.2, 1.2 + 2.6 * len(rankings))
     rows = distinct({name: look.fitted(called[name], 0.36 * width, 2) for name in names[::-1]})
     room = (width - max(map(look.length, rows.values())) - 0.2) / len(rankings) - 0.15
-    labels = {each.name: look.names.own(each.losses.measure, each.label) for each in rankings}
-    if any(look.length(label) > 1.7 * room for label in labels.values()):
-        notes += [label for label in labels.values() if " (" in label]
-        labels = {name: label.partition(" (")[0] for name, label in labels.items()}
-    titles = distinct({name: look.fitted(label, room, 6) for name, label in labels.items()})
+    heads = {each.name: look.names.own(each.losses.measure, each.label) for each in rankings}
+    if any(look.length(head) > 1.7 * room for head in heads.values()):
+        notes += [head for head in heads.values() if " (" in head]
+        heads = {name: head.partition(" (")[0] for name, head in heads.items()}
+    titles = distinct({name: look.fitted(head, room, 6) for name, head in heads.items()})
     words = look.words(
         notes, width, look.figure.title or (None if look.figure.caption else "Ranking")
     )
@@ -122,6 +123,8 @@ def plot_measure(runs: Iterable[pl.DataFrame], measure: RunMeasure, look: Look) 
     """Each agent's mean of a measure, for each value of `figure.x`. `runs` have `cell, value`."""
     figure, names = look.figure, look.names
     roles, places, x_name = _along_x(look, drawn_cells(look.cells, figure, measure.name))
+    roles, legend = _in_lines(roles, look)
+    roles = _in_panels(roles, look)
     means = (banded(each, ["cell"], col("value").null_count().alias("lacking")) for each in runs)
     points = pl.concat(means).join(roles, on="cell", maintain_order="left")
     notes, called = ["bars: 95% intervals"], names.competitors(look.cells)
@@ -141,35 +144,45 @@ def plot_measure(runs: Iterable[pl.DataFrame], measure: RunMeasure, look: Look) 
     if y.is_log:  # a bar that reaches 0 runs below all else
         low = pl.when(col("low") > 0).then("low")
         points = points.with_columns(low.fill_null(pl.min_horizontal(low, "mean").min() / 2))
+    if not all(points.select(y.within(col("mean"))).to_series()):
+        notes.append("points past the limits of the y axis are cut off")
 
-    width = figure.width or 6.4
+    width, titles = figure.width or 6.4, points["panel"].unique(maintain_order=True)
+    if len(titles) > MAX_PANELS:
+        notes.append(f"the first {MAX_PANELS} of {len(titles)} panels")
+        titles = titles.head(MAX_PANELS)
+        points = points.filter(col("panel").is_in(titles.to_list()))
+    columns = min(figure.columns or max(1, int(width / 2)), len(titles))
+    panel_width = (width - look.margin) / columns
     styles = {name: style for name, style in look.styles.items() if name in points["series"]}
-    legend = look.series_names()
     series, rows = legend_of(look, {name: legend[name] for name in styles}, width)
-    order, words = {"series": series}, look.words(notes, width)
+    panels = distinct({title: look.fitted(title, panel_width - 0.1) for title in titles})
+    order, words = {"series": series, "panel": panels}, look.words(notes, width)
     around = look.height_of(words) + look.line * (3.5 + 1.15 * rows)
-    height = figure.height or around + min(0.55 * width, 2.9)
+    tall = min(0.55 * width / columns, 2.9) + 3 * look.line * (len(titles) > 1)
+    height = figure.height or around + tall * math.ceil(len(titles) / columns)
     x, apart = Axis(figure.x_log, *figure.x_limits), p9.position_dodge(0.15)
     along: list[Any] = []
     if x == (False, None, None):
-        room = 0.88 * (width - look.margin) / len(places)
+        room = 0.88 * panel_width / len(places)
         order["x"] = distinct({key: look.fitted(each, room, 4) for key, each in places.items()})
     else:
         points, apart = _at_numbers(points, x), p9.position_identity()
         along.append(p9.scale_x_continuous(**x.scale(5, (0.05, 0.05))))
     bars = p9.aes(ymin="low", ymax="high")
     y_name = names.own(measure.name, measure.label)
-    plot = plot_of(points, order, notes, "x", "mean", colour="series", group="series")
+    plot = plot_of(points, order, notes, "x", "mean", colour="series", group="line")
     plot += [
         p9.geom_line(p9.aes(linetype="series"), size=0.65, position=apart),
         p9.geom_pointrange(bars, size=0.5, fatten=3, position=apart, show_legend=False),
         *line_scales(styles, series),
         *along,
         View(x, y),
+        p9.facet_wrap("panel", ncol=columns),
         p9.scale_y_continuous(**y.scale(5, (0.05, 0.05))),
         p9.guides(colour=p9.guide_legend(nrow=rows)),
         p9.labs(**words, **look.axis_names(x_name, y_name, width, height - around)),
-        look.theme(width, height),
+        look.theme(width, height, has_titles=any(titles)),
     ]
     return plot
 
@@ -186,6 +199,36 @@ def _along_x(look: Look, is_drawn: pl.Series) -> tuple[pl.DataFrame, dict[str, s
     called = {str(each.get(key)): names.value(key, each.get(key)) for each in known}
     x_name = names.own(key, "world") if key == "env" else names.key(key)
     return roles.with_columns(x=places), called, x_name
+
+
+def _in_lines(roles: pl.DataFrame, look: Look) -> tuple[pl.DataFrame, dict[str, str]]:
+    """Each cell's `line`, and each series' name. A line joins the values of an agent's option."""
+    legend, lines = look.series_names(), []
+    for number, series, competitor in roles.select("cell", "series", "competitor").iter_rows():
+        rest = look.cells[number].labels.copy()
+        if look.figure.x and look.figure.x.startswith("agent."):
+            rest.pop(look.figure.x, None)
+        lines.append(labels.competitor(rest))
+        if series == competitor:
+            legend[series] = look.names.competitor(rest)
+    line = pl.Series(lines).rank("dense")
+    return roles.with_columns(line=line).with_columns(pl.first("series").over("line")), legend
+
+
+def _in_panels(roles: pl.DataFrame, look: Look) -> pl.DataFrame:
+    """Each cell's `panel`, whose title tells it from the others at the same place on its line."""
+    names, cells = look.names, [look.cells[number].labels for number in roles["cell"]]
+    keys = dict.fromkeys(key for each in cells for key in each if not labels.is_agents(key))
+    places: list[tuple[Any, ...]] = roles.select("line", "x").rows()
+    words: list[list[str]] = [[] for _ in cells]
+    for key in sorted(keys, key=lambda key: key != "case"):
+        finer = [(*place, each.get(key)) for place, each in zip(places, cells, strict=True)]
+        if len(set(finer)) > len(set(places)):
+            name = names.value if key in ("env", "change", "case") else names.option
+            for own, each in zip(words, cells, strict=True):
+                own += [name(key, each[key])] if key in each else []
+        places = finer
+    return roles.with_columns(panel=pl.Series([", ".join(filter(None, own)) for own in words]))
 
 
 def _at_numbers(points: pl.DataFrame, x: Axis) -> pl.DataFrame:

@@ -19,6 +19,7 @@ from matplotlib.text import Text
 
 import resweep
 from resweep import UserError, api
+from resweep.analysis import figures
 from resweep.analysis.names import Names
 from resweep.analysis.pictures.styles import styled_roles
 
@@ -338,8 +339,8 @@ def test_a_name_for_nothing_is_refused_in_finished_results():
 
 
 def test_one_figures_keys_do_not_reach_another():
-    figures = {"logged": {"y_log": True}, "whole": {"y_limits": [0, 9]}}
-    found = results(cell("a", RISING), plot=True, figures=figures)
+    more = {"logged": {"y_log": True}, "whole": {"y_limits": [0, 9]}}
+    found = results(cell("a", RISING), plot=True, figures=more)
     assert found.plot(y_log=True).notes
     resweep.save(found, "out")
     assert Path("out/logged.pdf").exists()
@@ -364,3 +365,14 @@ def test_a_measure_against_an_agents_option_has_a_panel_for_each_setting():
     assert {"near", "far", "PSRL"} < words(figure)
     assert [list(axes.lines[0].get_ydata()) for axes in figure.axes] == [[4.5, 9], [2.25, 4.5]]
     assert "points past the limits of the y axis are cut off" in plot.notes
+
+
+@pytest.mark.parametrize("worlds", ["above", "only"])
+def test_the_worlds_pictured_are_those_drawn(worlds, monkeypatch):
+    """With no change there is one world, and so no before and after."""
+    saved = []
+    monkeypatch.setattr(figures, "save_figure", lambda figure, _: saved.append(figure))
+    found = resweep.run(*TINY, "env=dyna_maze,blocking_maze", "change=none", "agent=dyna_q")
+    only = {"env": "blocking_maze"}
+    figures.save_results(found.styled(figure={"worlds": worlds, "only": only}), Path("a"))
+    assert [axes.get_title() for axes in saved[0].axes if axes.images] == ["Blocking maze"]

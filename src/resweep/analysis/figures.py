@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Sequence
+from itertools import compress
 from pathlib import Path
 
 import plotnine as p9
@@ -11,6 +12,7 @@ from resweep.analysis import latex
 from resweep.analysis.names import Names
 from resweep.analysis.pictures.frames import Plot
 from resweep.analysis.pictures.look import Look, embed_fonts
+from resweep.analysis.pictures.panels import drawn_cells
 from resweep.analysis.pictures.scenes import draw_scenes, plain_text
 from resweep.analysis.results import Results
 from resweep.experiment.manifest import CellEntry
@@ -40,15 +42,16 @@ def save_results(results: Results, stem: Path) -> None:
     """The figure that `figure` describes and, if it has a caption, its LaTeX."""
     manifest, look = results.manifest, Look(results.manifest)
     own, notes = look.figure, list[str]()
+    cells = list(compress(manifest.cells, drawn_cells(manifest.cells, own, own.y)))
     if own.worlds == "only":
-        envs = {c.labels["env"]: manifest.scenes[c.phases[0].scene] for c in manifest.cells}
+        envs = {c.labels["env"]: manifest.scenes[c.phases[0].scene] for c in cells}
         figure = Figure(figsize=(own.width or 2.4 * len(envs), own.height or 2.8))
         scenes = [(look.names.value("env", name), scene) for name, scene in envs.items()]
         draw_scenes(figure, scenes, top=0.95, size=look.size, family=look.family)
         title = plain_text(str(own.title or ""))
         figure.suptitle(title, x=0.02, ha="left", size=look.size + 1.5, family=look.family)
     elif own.worlds == "above":
-        worlds = _worlds_of(manifest.cells[0], look.names)[:MOST_SCENES]
+        worlds = _worlds_of(cells[0], look.names)[:MOST_SCENES]
         figure, notes = _below(
             [(title, manifest.scenes[name]) for title, name in worlds], results, look
         )
@@ -86,8 +89,10 @@ def _worlds_of(cell: CellEntry, names: Names) -> list[tuple[str, str]]:
     """Titles, and the names of their scenes."""
     if cell.keeps_changing and cell.worlds:
         return [(names.world(f"world {n}"), world.scene) for n, world in enumerate(cell.worlds)]
-    shown = [phase for phase in cell.phases if phase.length] or cell.phases[:1]
+    first, *later = [n for n, phase in enumerate(cell.phases) if phase.length] or [0]
+    shown = [first, *(number for number in later if cell.phases[number].change)]
     env = names.value("env", cell.labels["env"])
     titles = {1: [env], 2: ["before the change", "after the change"]}
-    called = titles.get(len(shown)) or [f"phase {number}" for number in range(len(shown))]
-    return [(names.own(each, each), phase.scene) for each, phase in zip(called, shown, strict=True)]
+    called = titles.get(len(shown)) or [f"phase {number}" for number in shown]
+    scenes = (cell.phases[number].scene for number in shown)
+    return [(names.own(each, each), scene) for each, scene in zip(called, scenes, strict=True)]

@@ -376,3 +376,24 @@ def test_the_worlds_pictured_are_those_drawn(worlds, monkeypatch):
     only = {"env": "blocking_maze"}
     figures.save_results(found.styled(figure={"worlds": worlds, "only": only}), Path("a"))
     assert [axes.get_title() for axes in saved[0].axes if axes.images] == ["Blocking maze"]
+
+
+@pytest.mark.parametrize("kind", ["ranking", "breakdown"])
+def test_the_summarys_caption_is_not_another_tables(kind):
+    found = rivals(table={"measures": ["regret"], "caption": "Totals"})
+    assert "Totals" in resweep.table(found) and "Totals" not in resweep.table(found, kind)
+    assert r"\caption{Order. " in resweep.table(found, kind, caption="Order")
+    with pytest.raises(UserError, match=f"table.only does nothing for the {kind}"):
+        resweep.table(found, kind, only={"agent": "best"})
+
+
+@pytest.mark.parametrize("kind", ["summary", "ranking", "breakdown"])
+def test_every_table_takes_decimals_and_intervals(kind):
+    text = resweep.table(rivals(), kind, "markdown", decimals=5, intervals=False)
+    assert re.search(r"\*\*(14\.37500|0\.14375)\*\*", text) and "[" not in text
+    assert "rackets" not in text
+
+
+def test_the_whole_summary_takes_only():
+    text = resweep.table(rivals(), only={"agent": ["tied", "paired"]})
+    assert re.findall(r"(best|tied|paired) &", text) == ["tied", "paired"]

@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import product, zip_longest
 from typing import NamedTuple
 
@@ -22,9 +23,11 @@ from resweep.analysis.measures.scores import pooled
 from resweep.analysis.names import Names, distinct
 from resweep.analysis.results import Results
 from resweep.analysis.tables import (
+    Rows,
     as_text,
     conduct_note,
     has_many_phases,
+    number,
     ranking_table,
     render,
     summary_with_text,
@@ -34,6 +37,7 @@ from resweep.engine.records import Floats
 from resweep.errors import UserError
 from resweep.experiment.matching import check_name, is_among
 from resweep.experiment.presentation import Table
+from resweep.experiment.quantities import Text
 from resweep.experiment.settings import WHOLE
 
 BOLD = (
@@ -60,14 +64,43 @@ def export(results: Results, style: str, kind: str = "summary") -> str:
         "breakdown": _breakdown,
     }
     check_name("kind", kind, set(kinds), "table")
+    caption = settings.table.caption if kind == "summary" else _own_caption(results, kind)
     grids, notes = kinds[kind](results, Names(settings.names, in_prose=style == "latex"))
     notes[1:1] = [BOLD] * any(grid.bold for grid in grids)
-    words = latex.caption(settings.table.caption or "", notes)
+    words = latex.caption(caption or "", notes)
     if style == "markdown":
         return "\n\n".join([*map(_as_markdown, grids), as_text(words, style)])
-    if settings.table.caption is not None:
+    if caption is not None:
         return latex.table(grids, words, kind)
     return f"{latex.stacked(map(latex.tabular, grids))}\n% {as_text(words)}"
+
+
+def _own_caption(results: Results, kind: str) -> Text | None:
+    """A study's `table` describes its summary. Any other takes only a caption given since."""
+    table = results.manifest.settings.table
+    study = results.study.table if results.study else table
+    for key in ("measures", "only"):
+        if getattr(table, key) and getattr(table, key) != getattr(study, key):
+            raise UserError(
+                f"table.{key} does nothing for the {kind}. Drop it, or ask for the summary."
+            )
+    return None if table.caption == study.caption else table.caption
+
+
+def _bracketed(table: Table, rows: Rows, name: str, *, is_even: bool = True) -> list[str]:
+    """Estimates with their bootstrap intervals. An even column has the same decimals all down."""
+    decimals = table.decimals
+    if decimals is None and is_even:
+        decimals = _decimals([row[name] for row in rows if row[name] is not None])
+
+    def text(value: float | None) -> str:
+        return number(value) if value is None or decimals is None else f"{value:z,.{decimals}f}"
+
+    return [with_interval(row, name, text) if table.intervals else text(row[name]) for row in rows]
+
+
+def _spread_note(table: Table) -> str:
+    return BRACKETS if table.intervals else "means over runs"
 
 
 def _as_markdown(grid: Grid) -> str:
@@ -82,7 +115,7 @@ def _by_agent(results: Results, names: Names) -> Export:
     """A row for each competitor, and under each setting a column for each of `table.measures`."""
     every, table = results.manifest.cells, results.manifest.settings.table
     numbers = [n for n, cell in enumerate(every) if is_among(table.only, cell.labels, cell.config)]
-    cells = [every[number] for number in numbers]
+    cells = [every[n] for n in numbers]
     rows, titles = names.competitors(cells), names.settings(cells, labels.REPEATS)
     columns: dict[str, list[tuple[str, list[str], set[str]]]] = defaultdict(list)
     sizes: set[int] = set()
@@ -150,8 +183,10 @@ def _decimals(means: list[float]) -> int:
 
 def _by_cell(results: Results, names: Names) -> Export:
     """A row for each cell and phase. Competitors are compared within a setting and a phase."""
-    summary, table = summary_with_text(results)
-    cells = results.manifest.cells
+    cells, options = results.manifest.cells, results.manifest.settings.table
+    summary, table = summary_with_text(results, texts=partial(_bracketed, options, is_even=False))
+    is_asked = [is_among(options.only, cells[n].labels, cells[n].config) for n in summary["cell"]]
+    summary, table = summary.filter(is_asked), table.filter(is_asked)
     measures = [name for name in table.columns if name in results.measures]
     n_labels = table.width - len(measures)
     rivals: dict[tuple[str, str, int], dict[str, Groups]] = defaultdict(dict)
@@ -161,15 +196,15 @@ def _by_cell(results: Results, names: Names) -> Export:
     for batch in results.cell_scores:
         if has_many_phases(results):
             batch = pooled(batch, cells, results.measures).with_columns(phase=pl.lit("all"))
-        for (number, phase), runs in batch.partition_by("cell", "phase", as_dict=True).items():
-            if (row := row_of.get((number, str(phase)))) is None:
+        for (cell, phase), runs in batch.partition_by("cell", "phase", as_dict=True).items():
+            if (row := row_of.get((cell, str(phase)))) is None:
                 continue
             for column, name in enumerate(measures, n_labels):
                 better = results.measures[name].better
-                if better and cells[number].serves(name) and table[row, column]:
+                if better and cells[cell].serves(name) and table[row, column]:
                     sign = -1 if better == "higher" else 1
-                    sample = run_names.sample(cells[number].seed, sign * runs[name].to_numpy())
-                    rivals[settings[number], str(phase), column][str(row)] = [[sample.known()]]
+                    sample = run_names.sample(cells[cell].seed, sign * runs[name].to_numpy())
+                    rivals[settings[cell], str(phase), column][str(row)] = [[sample.known()]]
     bold = {(int(row), key[2]) for key, own in rivals.items() for row in best_and_tied(own)}
 
     def text(key: str, value: object) -> str:
@@ -178,11 +213,12 @@ def _by_cell(results: Results, names: Names) -> Export:
 
     rows = [[text(*each) for each in row.items()] for row in table.to_dicts()]
     heads = [names.key(key) for key in table.columns]
-    return Export([Grid(heads, rows, bold, n_labels)], [BRACKETS])
+    return Export([Grid(heads, rows, bold, n_labels)], [_spread_note(options)])
 
 
 def _ranking(results: Results, names: Names) -> Export:
-    table, called = ranking_table(results), names.competitors(results.manifest.cells)
+    options, called = results.manifest.settings.table, names.competitors(results.manifest.cells)
+    table = ranking_table(results, partial(_bracketed, options))
     heads = {head: names.own(head, head) for head in table.columns}
     bold = set()
     for ranking in results.rankings:
@@ -193,14 +229,14 @@ def _ranking(results: Results, names: Names) -> Export:
             heads[head] = names.own(losses.measure, f"mean {names.word(losses.measure)}")
     rows = [[called[name], *map(as_text, rest)] for name, *rest in table.iter_rows()]
     notes = [*conduct_note(heads), *disagreement(results, called), *gaps_in_rankings(results)]
-    return Export([Grid(list(heads.values()), rows, bold)], [BRACKETS, *notes])
+    return Export([Grid(list(heads.values()), rows, bold)], [_spread_note(options), *notes])
 
 
 def _breakdown(results: Results, names: Names) -> Export:
     """For each part and ranking: the means and ratios, and then the means by each key."""
     manifest, grids = results.manifest, []
     stats, called = manifest.settings.stats, names.competitors(manifest.cells)
-    decimals = 3 if manifest.settings.table.decimals is None else manifest.settings.table.decimals
+    options = manifest.settings.table
     slices = list(slices_of(manifest.cells, stats))
     for part, ranking in product(stats.parts or [WHOLE], results.rankings):
         own, losses = results.breakdown.filter(part=part, ranking=ranking.name), ranking.losses
@@ -217,11 +253,12 @@ def _breakdown(results: Results, names: Names) -> Export:
             bold |= {(row, len(heads)) for row, name in enumerate(order) if name in best}
             heads += [names.value(key, value)] if key else ["mean", "ratio"]
             column = [found[name, key, value] for name in order]
-            for row, each in zip(rows, column, strict=True):
-                pair = with_interval(each, "mean"), with_interval(each, "ratio")
-                row += [f"{each['mean']:z,.{decimals}f}"] if key else pair
+            own_options = options.model_copy(update={"intervals": options.intervals and not key})
+            for name in ["mean"] if key else ["mean", "ratio"]:
+                for row, text in zip(rows, _bracketed(own_options, column, name), strict=True):
+                    row.append(text)
         if rows:
             grids.append(Grid(heads, rows, bold))
     if not grids:
         raise UserError("there is no breakdown: no setting has a score for every agent.")
-    return Export(grids, [BRACKETS, "ratio: to the mean of the best other agent"])
+    return Export(grids, [_spread_note(options), "ratio: to the mean of the best other agent"])

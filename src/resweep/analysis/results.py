@@ -56,6 +56,8 @@ class Results:
     held: Expressions = field(default_factory=dict, kw_only=True)
     """Users' measures from Python. After a folder is read, the notes have their values instead."""
     cell_costs: Costs = field(default_factory=dict, kw_only=True)
+    study: Settings | None = field(default=None, kw_only=True)
+    """If these results have been restyled, the settings that they first had."""
 
     def __repr__(self) -> str:
         return f"<Results of {len(self.manifest.cells)} cells, {self.rows.n_rows:,} rows>"
@@ -156,7 +158,8 @@ class Results:
         """The same results, presented as these settings say. They share what is worked out."""
         update = {key: getattr(settings, key) for key in PRESENTATION}
         own = self.manifest.settings.model_copy(update=update)
-        other = replace(self, manifest=self.manifest.model_copy(update={"settings": own}))
+        manifest = self.manifest.model_copy(update={"settings": own})
+        other = replace(self, manifest=manifest, study=self.study or self.manifest.settings)
         if other.measures.keys() == self.measures.keys():  # some are taken only if they are named
             vars(other).update(vars(self) | vars(other))
         return other

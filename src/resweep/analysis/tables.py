@@ -1,7 +1,7 @@
 """Tables for the terminal, for Markdown and for spreadsheets. Users' text stays text in each."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +21,9 @@ SHOWN = (
 OCCASIONAL = ("detection_delay", "missed_changes", "false_alarms", "alarms", "retention")
 MOST_PHASES = 4
 """With more, tables have one row for all the scored phases of a cell."""
+Rows = Sequence[dict[str, Any]]
+ColumnText = Callable[[Rows, str], list[str]]
+"""Writes out the estimates of one name."""
 
 
 def write_csv(frame: pl.DataFrame, file: Path) -> None:
@@ -35,9 +38,13 @@ def number(value: float | None) -> str:
     return f"{value:,.0f}" if abs(value) >= 1000 else f"{0 if abs(value) < 1e-300 else value:.3g}"
 
 
-def with_interval(row: dict[str, Any], name: str) -> str:
+def with_interval(row: dict[str, Any], name: str, text: Callable[[Any], str] = number) -> str:
     low, high = row[f"{name}_low"], row[f"{name}_high"]
-    return number(row[name]) + ("" if low is None else f" [{number(low)}, {number(high)}]")
+    return text(row[name]) + ("" if low is None else f" [{text(low)}, {text(high)}]")
+
+
+def with_intervals(rows: Rows, name: str) -> list[str]:
+    return [with_interval(row, name) for row in rows]
 
 
 def has_many_phases(results: Results) -> bool:
@@ -67,7 +74,7 @@ def summary_table(results: Results, measures: Sequence[str] | None = None) -> pl
 
 
 def summary_with_text(
-    results: Results, measures: Sequence[str] | None = None
+    results: Results, measures: Sequence[str] | None = None, texts: ColumnText = with_intervals
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
     """The rows of the summary that `summary_table` shows, and that table."""
     summary = shown_summary(results)
@@ -81,11 +88,11 @@ def summary_with_text(
     rows = summary.to_dicts()
     return summary, labelled.with_columns(
         pl.Series("change", changes, pl.String),
-        *(pl.Series(name, [with_interval(row, name) for row in rows]) for name in names),
+        *(pl.Series(name, texts(rows, name)) for name in names),
     )
 
 
-def ranking_table(results: Results) -> pl.DataFrame:
+def ranking_table(results: Results, texts: ColumnText = with_intervals) -> pl.DataFrame:
     """The rankings side by side, as text. It says where runs differ, and what is left out."""
     first, *others = results.rankings
     names, columns = first.table["competitor"], dict[str, Any]()
@@ -94,9 +101,9 @@ def ranking_table(results: Results) -> pl.DataFrame:
         rows = own.to_dicts()
         if others:
             columns[f"{ranking.name} rank"] = own["rank"]
-        columns[f"mean {ranking.losses.measure}"] = [with_interval(row, "mean") for row in rows]
+        columns[f"mean {ranking.losses.measure}"] = texts(rows, "mean")
         if ranking is first:
-            columns["interquartile mean"] = [with_interval(row, "iqm") for row in rows]
+            columns["interquartile mean"] = texts(rows, "iqm")
     if first.comparisons["unpaired_runs"].sum():
         columns["runs (not all paired)"] = first.table["n_runs"]
     if len(first.losses.shared) < len(first.losses.groups):

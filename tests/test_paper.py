@@ -100,11 +100,15 @@ def test_a_style_holds_in_every_figure():
     assert strokes(y="online_regret", only={"agent": "dyna_q_plus"}) == {other}
 
 
-def test_an_agents_variants_share_its_colour():
+def test_an_agents_variants_share_its_colour(capsys):
     cells = [cell("psrl", RISING, **{"agent.decay": decay}) for decay in (1, 0.9)]
     found = results(*cells, cell("x", RISING)).styled(figure={"colours": {"psrl": "#0072b2"}})
     one, other, third = styled_roles(found.manifest)[1].values()
     assert one.colour == other.colour != third.colour and one.dash != other.dash
+    found.plot()
+    assert not capsys.readouterr().err
+    found.plot(lines={"psrl": "dotted"})
+    assert "psrl decay=1 and psrl decay=0.9 are drawn alike" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize("is_log", [False, True])
@@ -120,6 +124,7 @@ def test_a_log_axis_keeps_whole_bands_and_says_what_it_lacks():
     found = results(cell("a", [[5, -1, 4.0], [5.1, -1, 4.1]]))
     plot = found.plot(y_log=True)
     assert "points at or below 0 are left out of the log axis" in plot.notes
+    assert "the y axis is logarithmic" in plot.notes
     assert plot.data["line"].nunique() == 2
     assert plot.data["low"].min() == found.plot().data["low"].iloc[-1] < 4
 

@@ -50,6 +50,12 @@ class Axis(NamedTuple):
         }
 
 
+def log_notes(x: Axis, y: Axis) -> list[str]:
+    if x.is_log and y.is_log:
+        return ["both axes are logarithmic"]
+    return [f"the {name} axis is logarithmic" for name, axis in (("x", x), ("y", y)) if axis.is_log]
+
+
 class View(p9.coord_cartesian):  # type: ignore[misc]
     """Each panel between the axes' limits. What lies past one is cut off, and not dropped.
 

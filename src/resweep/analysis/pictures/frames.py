@@ -9,6 +9,7 @@ import polars as pl
 from resweep.analysis.names import distinct
 from resweep.analysis.pictures.look import Look
 from resweep.analysis.pictures.styles import Style
+from resweep.errors import note_once
 
 Order = dict[str, dict[str, str]]
 """For each column of text: its values in order, each with what is drawn for it."""
@@ -38,6 +39,12 @@ def to_pandas(frame: pl.DataFrame, order: Order) -> pd.DataFrame:
 
 
 def line_scales(styles: dict[str, Style], drawn: dict[str, str]) -> list[Any]:
+    for style in dict.fromkeys(styles.values()):
+        if len(alike := [name for name, own in styles.items() if own == style]) > 1:
+            note_once(
+                f"{alike[0]} and {alike[1]} are drawn alike. "
+                "Give one of them its own entry in figure.colours or figure.lines."
+            )
     dashes = {drawn[n]: (0, each.dash) if each.dash else "solid" for n, each in styles.items()}
     return [p9.scale_colour_manual(colours_of(styles, drawn)), p9.scale_linetype_manual(dashes)]
 

@@ -12,7 +12,7 @@ from resweep.analysis import labels
 from resweep.analysis.measures.curves import banded
 from resweep.analysis.measures.rankings import Ranking
 from resweep.analysis.names import distinct
-from resweep.analysis.pictures.axes import Axis, View
+from resweep.analysis.pictures.axes import Axis, View, log_notes
 from resweep.analysis.pictures.frames import Plot, legend_of, line_scales, plot_of
 from resweep.analysis.pictures.look import Look
 from resweep.analysis.pictures.panels import MAX_PANELS, NothingToDrawError, drawn_cells
@@ -132,7 +132,9 @@ def plot_measure(runs: Iterable[pl.DataFrame], measure: RunMeasure, look: Look) 
         lacking = points.group_by("competitor", maintain_order=True).agg(pl.sum("lacking"))
         counts = ", ".join(f"{called[name]} {count}" for name, count in lacking.iter_rows())
         notes.append(f"runs with no such number: {counts}")
+    x = Axis(figure.x_log, *figure.x_limits)
     y = Axis(figure.y_log or measure.logarithmic, *figure.y_limits)
+    notes += log_notes(x, y)
     if len(points.filter(~y.shows(col("mean")))):
         notes.append("points at or below 0 are left out of the log axis")
     points = points.drop_nulls("mean").filter(y.shows(col("mean")))
@@ -161,7 +163,7 @@ def plot_measure(runs: Iterable[pl.DataFrame], measure: RunMeasure, look: Look) 
     around = look.height_of(words) + look.line * (3.5 + 1.15 * rows)
     tall = min(0.55 * width / columns, 2.9) + 3 * look.line * (len(titles) > 1)
     height = figure.height or around + tall * math.ceil(len(titles) / columns)
-    x, apart = Axis(figure.x_log, *figure.x_limits), p9.position_dodge(0.15)
+    apart = p9.position_dodge(0.15)
     along: list[Any] = []
     if x == (False, None, None):
         room = 0.88 * panel_width / len(places)

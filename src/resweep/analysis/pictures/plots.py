@@ -9,7 +9,7 @@ import polars as pl
 from polars import col
 
 from resweep.analysis.names import distinct
-from resweep.analysis.pictures.axes import Axis, View
+from resweep.analysis.pictures.axes import Axis, View, log_notes
 from resweep.analysis.pictures.frames import (
     Order,
     Plot,
@@ -50,7 +50,7 @@ def plot_curves(panels: Panels, look: Look, ranked: Sequence[str] = ()) -> Plot:
         notes.append(f"the first {MAX_PANELS} of {len(settings)} panels: report.html has all")
     if OTHERS in styles:
         notes.append(f"in colour: the {LEADERS} agents that rank best")
-    notes += [*panels.notes(points), *left_out]
+    notes += [*panels.notes(points), *log_notes(x, y), *left_out]
 
     fills, guides = colours_of(styles, series), {"colour": p9.guide_legend(nrow=legend_rows)}
     strips = panels.strips.filter(col("setting").is_in(list(titles)))

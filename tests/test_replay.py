@@ -6,10 +6,11 @@ import pytest
 from helpers import TINY, maze
 from PIL import Image
 
+import resweep
 from resweep import UserError
 from resweep.analysis.batches import Batches
 from resweep.cli import main
-from resweep.replay.drawing import route_steps
+from resweep.replay.drawing import route_steps, when
 from resweep.replay.output import _account
 from resweep.replay.trace import trace_run
 
@@ -76,3 +77,14 @@ def test_the_account_keeps_the_letter_case_of_a_change(run):
     assert "After 1 episode (disable_actions actions=['North'])" in _account(
         trace_run(results, 0, 0, None, [1], [])
     )
+
+
+def test_pictures_take_the_studys_names():
+    among = "change.among=[none,{name:swap_actions,actions:[0,1]}]"
+    lines = "agent=dyna_q", "change=switch", among, "change.every=5", "schedule.after=10"
+    found = resweep.run(*maze("S.\n.G"), *lines, "schedule.before=5", "runs=1")
+    trace = trace_run(found.styled(names={"world 0": "Home"}), 0, 0, None, [2, 8], [])
+    assert [when(trace, each).partition(" (")[2] for each in trace.moments[1:]] == [
+        "Home)",
+        "world 1: swap actions, actions = [0, 1])",
+    ]

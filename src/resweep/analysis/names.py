@@ -87,7 +87,8 @@ class Names:
     def world(self, name: str) -> str:
         """From `world 1: swap_actions actions=[0, 1]`, or just `world 1`."""
         number, _, changes = name.partition(": ")
-        words = re.sub(r"[a-z][\w.]+", lambda found: self._in_a_world(found[0]), changes)
+        words = re.sub(r"(?<=[^,;:(]) (?=[\w.]+=)", ", ", changes)
+        words = re.sub(r"[a-z][\w.]+", lambda found: self._in_a_world(found[0]), words)
         return self.own(number, ": ".join(filter(None, [number, words.replace("=", " = ")])))
 
     def _in_a_world(self, word: str) -> str:

@@ -23,14 +23,12 @@ def save_animation(trace: Trace, file: Path) -> None:
     )
     ts, ys = _draw_curve(curve, trace)
     (line,), (dot,) = curve.plot([], [], color=BLUE), curve.plot([], [], "o", color=BLUE)
-    frames, durations = [], []
+    agent, frames, durations = trace.names.competitor(trace.cell.labels), [], []
     for beliefs in trace.film:
         shown = (ts <= beliefs.t) & (beliefs.phase == trace.rows["phase"][0])
         line.set_data(ts[shown], ys[shown])
         dot.set_data(ts[shown][-1:], ys[shown][-1:])
-        figure.suptitle(
-            plain_text(f"{trace.cell.labels['agent']}, {when(trace, beliefs)}"), size=12
-        )
+        figure.suptitle(plain_text(f"{agent}, {when(trace, beliefs)}"), size=12, wrap=True)
         for state, caption, colour in (
             route_steps(beliefs) if beliefs.values is None else [(0, "", "")]
         ):
@@ -55,7 +53,7 @@ def _draw_curve(axes: Axes, trace: Trace) -> tuple[np.ndarray, np.ndarray]:
     axes.plot(ts, ys, color="#DDDDDD")
     if evaluated:
         axes.step(ts, rows["optimal_return"], "k:", where="post", linewidth=1)
-    if trace.moments[-1].in_force:
+    if trace.moments[-1].in_force is not None:
         _draw_timeline(axes, trace)
     events = [event for event in trace.events if event.phase == rows["phase"][0]]
     if events:

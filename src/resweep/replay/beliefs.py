@@ -39,8 +39,10 @@ class Beliefs(NamedTuple):
     world: World
     view: View
     eval_return: float
-    in_force: str
-    """Which world that is, if the phase has several."""
+    in_force: int | None
+    """That world's number, if the phase has several."""
+    moved: str
+    """In words, how far it has drifted or wandered."""
     route: list[Move]
     """The greedy policy's moves through likely outcomes, until it ends or returns to a state."""
     values: Floats | None
@@ -76,7 +78,8 @@ def read_beliefs(run: Run, t: int, eval_return: float, earlier_q: Floats | None)
         view,
         eval_return,
         route=_route(run, world),
-        in_force=_in_force(run, int(stay.world), float(stay.drift)),
+        in_force=int(stay.world) if run.phase_run.course.branches else None,
+        moved=_moved(run, float(stay.drift)),
         values=_values(run) if world.view.is_grid_of(world.n_states) else None,
         wrong=None if model is None else [expected(pair) for pair in wrong_pairs(model, world)],
         swept=[expected(pair, moved[pair]) for pair in np.flatnonzero(moved)],
@@ -129,12 +132,9 @@ def wrong_pairs(model: Model, world: World) -> Ints:
     return known[shared[known] < WRONG]
 
 
-def _in_force(run: Run, world: int, drift: float) -> str:
-    course, names = run.phase_run.course, run.cell.worlds.names
-    if not course.branches:
-        return ""
+def _moved(run: Run, drift: float) -> str:
     wandered = ", with rewards that have wandered" * bool(run.phase_run.state.shifts.any())
-    return names[world] + (f", {drift:.0%} drifted" if drift else "") + wandered
+    return (f", {drift:.0%} drifted" if drift else "") + wandered
 
 
 def _route(run: Run, world: World) -> list[Move]:

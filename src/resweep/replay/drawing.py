@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from resweep.analysis.pictures.graphs import draw_links, fill_nodes, is_bandit
+from resweep.analysis.pictures.graphs import ACTION_COLOURS, draw_links, fill_nodes, is_bandit
 from resweep.analysis.pictures.scenes import draw_scene, plain_text
 from resweep.replay.beliefs import Beliefs, Move
 from resweep.replay.trace import Trace
@@ -16,17 +16,20 @@ from resweep.worlds.graph import GraphView
 from resweep.worlds.legend import OPEN
 from resweep.worlds.view import Link, View
 
-BLUE, RED, GREEN, PURPLE = "#0072B2", "#D55E00", "#009E73", "#AA4499"
+BLUE, RED, GREEN, PURPLE = ACTION_COLOURS[:4]
 STRIP_COLUMNS, STRIP_STEPS = 7, 21
 NUMBERED_UP_TO = 12
 
 
-def when(trace: Trace, beliefs: Beliefs) -> str:
+def when(trace: Trace, beliefs: Beliefs, *, in_prose: bool = True) -> str:
+    """Unless `in_prose`, a world is named as configs write it."""
     if beliefs.phase != trace.rows["phase"][0]:
         return "before the change"
     unit = trace.cell.protocol.schedule.unit.removesuffix("s" * (beliefs.t == 1))
-    if beliefs.in_force:
-        return f"after {beliefs.t:,} {unit} ({beliefs.in_force})"
+    if beliefs.in_force is not None:
+        world = trace.cell.worlds.names[beliefs.in_force]
+        world = trace.names.world(f"world {beliefs.in_force}: {world}") if in_prose else world
+        return f"after {beliefs.t:,} {unit} ({world}{beliefs.moved})"
     return f"{beliefs.t:,} {unit} {'after the change' if beliefs.phase else 'from the start'}"
 
 

@@ -1,16 +1,18 @@
 """The picture of an agent's eras: which world it believes that it is in, against the true one."""
 
+from itertools import cycle
 from string import ascii_uppercase
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 
 from resweep.agents.base import Era
 from resweep.analysis.pictures.scenes import plain_text
+from resweep.analysis.pictures.styles import PALETTE
 from resweep.replay.trace import Trace
 
-COLOURS = ("#56B4E9", "#E69F00", "#009E73", "#CC79A7", "#F0E442", "#0072B2", "#999999", "#882255")
 ROOM_FOR_A_NAME = 0.035
 """The share of the phase that a span must last to be labelled."""
 
@@ -41,7 +43,7 @@ def draw_eras(trace: Trace) -> Figure:
     true, believed, origins, share = figure.subplots(4, sharex=True, height_ratios=[1, 1, 3, 2])
     ts, eras = np.array([each.t for each in trace.eras]), [each.era for each in trace.eras]
     worlds = sorted({era.world for era in eras}.union(*(era.origins for era in eras)))
-    colour = {world: COLOURS[place % len(COLOURS)] for place, world in enumerate(worlds)}
+    colour = dict(zip(worlds, cycle(PALETTE)))
 
     in_force = [each.world for each in trace.eras]
     greys = {world: ("#E8E8E8", "#B8B8B8", "#D0D0D0")[world % 3] for world in in_force}
@@ -49,7 +51,7 @@ def draw_eras(trace: Trace) -> Figure:
     if any(drift := [each.drift for each in trace.eras]):
         true.fill_between(ts, drift, color="#A0A0A0", linewidth=0)
         true.set_title("the grey wedge is how far it has drifted", size=9, loc="right")
-    if "wandered" in trace.moments[-1].in_force:
+    if "wandered" in trace.moments[-1].moved:
         true.set_title("its rewards wander throughout", size=9, loc="left")
     names = {world: world_name(world) for world in worlds}
     _draw_spans(believed, ts, [era.world for era in eras], colour, names)
@@ -59,13 +61,13 @@ def draw_eras(trace: Trace) -> Figure:
         chances = [[era.origins.get(world, 0.0) for era in eras] for world in stored]
         labels, colours = [names[w] for w in stored], [colour[w] for w in stored]
         origins.stackplot(ts, chances, labels=labels, colors=colours, step="post", linewidth=0)
-        if len(stored) <= len(COLOURS):
+        if len(worlds) <= len(PALETTE):
             origins.legend(loc="center left", bbox_to_anchor=(1, 0.5), frameon=False, ncols=1)
     else:
         origins.text(
             0.5, 0.5, "no alarm, so no earlier world", ha="center", transform=origins.transAxes
         )
-    share.step(ts, [era.redrawn for era in eras], where="post", color=COLOURS[5])
+    share.step(ts, [era.redrawn for era in eras], where="post", color=PALETTE[0])
 
     alarms = [event.t for event in trace.events if event.phase == trace.rows["phase"][0]]
     titles = "world\nin force", "it believes\nit is in", "made from\nwhich world", "share\nredrawn"
@@ -75,9 +77,8 @@ def draw_eras(trace: Trace) -> Figure:
         if axes is not true:
             axes.vlines(alarms, 0, 1, "black", "dotted", linewidth=1)
     share.set_xlabel(trace.cell.protocol.schedule.unit)
-    title = (
-        f"{trace.cell.labels['agent']}, run {trace.number}. A dotted line is an alarm: a new era."
-    )
+    agent = trace.names.competitor(trace.cell.labels)
+    title = f"{agent}, run {trace.number}. A dotted line is an alarm: a new era."
     figure.suptitle(plain_text(title), size=11)
     return figure
 
@@ -89,5 +90,7 @@ def _draw_spans(
     for first, end in zip(firsts, [*ts[firsts[1:]], ts[-1]], strict=True):
         axes.axvspan(ts[first], end, color=colours[keys[first]], linewidth=0)
         if end - ts[first] >= ROOM_FOR_A_NAME * ts[-1]:
-            axes.text((ts[first] + end) / 2, 0.5, names[keys[first]], ha="center", va="center")
+            ink = "white" if sum(to_rgb(colours[keys[first]])) < 1.5 else "black"
+            middle = (ts[first] + end) / 2
+            axes.text(middle, 0.5, names[keys[first]], color=ink, ha="center", va="center")
     axes.set_yticks([])

@@ -39,7 +39,7 @@ def _account(trace: Trace) -> str:
     lines = [f"{trace.cell.name}, run {trace.number}: every row matches the stored one."]
     for beliefs in trace.moments:
         actions = [world.action_names[move.action] for move in beliefs.route]
-        moment = when(trace, beliefs)
+        moment = when(trace, beliefs, in_prose=False)
         wrong = (
             "no model to show"
             if beliefs.wrong is None

@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from resweep.agents.base import Era
+from resweep.analysis.names import Names
 from resweep.analysis.results import Results
 from resweep.errors import UserError
 from resweep.experiment.cell import Cell, name_of
@@ -57,6 +58,8 @@ class Trace(NamedTuple):
     """When the world jumped, after the phase began."""
     eras: list[Glimpse]
     """Evenly spaced through the phase. It is empty if the agent has no eras."""
+    names: Names
+    """What the pictures call things."""
 
 
 def pick_cell(manifest: Manifest, filters: Sequence[str]) -> int:
@@ -125,7 +128,8 @@ def trace_run(
             film, eras = film + beliefs, eras + glimpses
             events += _new_events(run, before)
     moments = [each for each in film if each.phase != phase or each.t in chosen]
-    return Trace(run.cell, number, stored.filter(phase=phase), moments, film, events, jumps, eras)
+    rows, names = stored.filter(phase=phase), Names(results.manifest.settings.names)
+    return Trace(run.cell, number, rows, moments, film, events, jumps, eras, names)
 
 
 def _moving_times(jumps: list[int], length: int, gradual: bool) -> list[int]:

@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import subprocess
+from itertools import combinations
 from pathlib import Path
 
 import matplotlib
@@ -15,13 +16,16 @@ from helpers import EXAMPLES, TINY
 from made_up import cell, results, with_losses
 from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.colors import to_hex
+from matplotlib.figure import Figure
 from matplotlib.text import Text
 
 import resweep
 from resweep import UserError, api
 from resweep.analysis import figures
 from resweep.analysis.names import Names
+from resweep.analysis.pictures.scenes import draw_scenes
 from resweep.analysis.pictures.styles import styled_roles
+from resweep.experiment.manifest import Manifest
 
 HOSTILE = '[*\\end{x} $a^b_c$ 5% #1 & ~{ <|> -- "ε" λ Δ é ą 中 \\\\'
 RISING = [[0, 1, 2, 4, 8], [0, 3, 4, 6, 10]]
@@ -402,3 +406,16 @@ def test_every_table_takes_decimals_and_intervals(kind):
 def test_the_whole_summary_takes_only():
     text = resweep.table(rivals(), only={"agent": ["tied", "paired"]})
     assert re.findall(r"(best|tied|paired) &", text) == ["tied", "paired"]
+
+
+def test_the_labels_of_a_graph_stand_apart():
+    """It is pymdptoolbox's forest."""
+    waits, cuts = [[0.1, 0.9, 0], [0.1, 0, 0.9], [0.1, 0, 0.9]], [[1, 0, 0]] * 3
+    np.savez("forest.npz", P=[waits, cuts], R=[[0, 0], [0, 1], [4, 2]])
+    plan = api.plan("env=table", "env.file=forest.npz", "env.discount=0.9", "change=none")
+    figure = Figure((2, 1.6))
+    draw_scenes(figure, [("", *Manifest.of(plan, {}).scenes.values())])
+    figure.draw_without_rendering()
+    boxes = [(each.get_bbox_patch() or each).get_window_extent() for each in texts(figure)]
+    assert {"+1", "+2", "+4", "action 1"} < words(figure)
+    assert not any(one.overlaps(other) for one, other in combinations(boxes, 2))

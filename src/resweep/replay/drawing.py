@@ -69,7 +69,7 @@ def draw_beliefs(trace: Trace) -> Figure:
 def _tallness(view: View) -> float:
     if not isinstance(view, GraphView):
         return view.shape[0] / view.shape[1]
-    rows, columns = np.ptp(view.graph.places, axis=0) + 1.5
+    rows, columns = np.ptp(view.graph.places, axis=0) + np.array([1.7, 1.5])
     return 0.5 if is_bandit(view.graph) else rows / columns
 
 

@@ -29,6 +29,7 @@ def draw_graph(axes: Axes, graph: Graph, names: Iterable[str], faint: bool = Fal
         return _draw_arms(axes, graph, faint)
     places = np.array(graph.places)
     (top, left), (bottom, right) = places.min(axis=0) - 0.75, places.max(axis=0) + 0.75
+    bottom += 0.2  # for the actions' names, below any reward
     axes.set(xlim=(left, right), ylim=(bottom, top), xticks=[], yticks=[], aspect="equal")
     axes.set_frame_on(False)
     unit = _unit(axes)
@@ -110,23 +111,45 @@ def _curve(graph: Graph, link: Link) -> Floats:
 
 
 def _label_rewards(axes: Axes, graph: Graph, size: float) -> None:
-    """Each different reward is written once, on the likeliest arrow that pays it."""
+    """Each different reward is written once, by the likeliest arrow that pays it, in its colour.
+
+    Of a few places along that arrow, it takes the one that hides least.
+    """
     paying = {link.reward: link for link in sorted(graph.links, key=lambda link: link.prob)}
-    for reward, link in paying.items() if len(paying) <= MOST_REWARDS else ():
-        if reward:
-            x, y = _curve(graph, link)[12 if link.next is not None else -1]
-            box = {"boxstyle": "round,pad=0.12", "fc": "#FFF3B0", "lw": 0}
-            away = 0.14 * np.sign(y - graph.places[link.state][0])
-            axes.text(
-                x, y + away, f"{reward:+g}", size=size, ha="center", va="center", bbox=box, zorder=7
-            )
+    if len(paying) > MOST_REWARDS:
+        return
+    curves = np.array([_curve(graph, link) for link in graph.links])
+    chances = np.array([link.prob for link in graph.links])
+    taken = [(np.array(place[::-1]), np.full(2, RADIUS)) for place in graph.places]
+    for reward, link in paying.items():
+        if not reward:
+            continue
+        text, own = f"{reward:+g}", _curve(graph, link)
+        half = np.array([0.36 * len(text) + 0.15, 0.62]) * size / _unit(axes)
+        along = own[[-1] if link.next is None else [12, 9, 15, 6, 18]]
+        outward = np.sign(along[:, 1:] - graph.places[link.state][0]) * [0, half[1]]
+        places = np.concatenate([along + outward, along, along - outward])
+        hidden = (np.abs(places[:, None, None] - curves) < half).all(axis=-1).sum(axis=-1)
+        cost = hidden @ np.where([each == link for each in graph.links], 0, chances)
+        for centre, reach in taken:
+            cost += 100 * (np.abs(places - centre) < half + reach).all(axis=-1)
+        x, y = best = places[cost.argmin()]
+        taken.append((best, half))
+        box = {"boxstyle": "round,pad=0.12", "fc": "#FFF8D0", "lw": 0}
+        colour = ACTION_COLOURS[link.action % len(ACTION_COLOURS)]
+        axes.text(x, y, text, c=colour, size=size, ha="center", va="center", bbox=box, zorder=7)
 
 
 def _label_actions(axes: Axes, names: list[str], size: float) -> None:
-    for action, name in enumerate(names if len(names) <= len(ACTION_COLOURS) else ()):
+    """In a row at the foot, small enough not to touch."""
+    if len(names) > len(ACTION_COLOURS):
+        return
+    texts = [f"action {name}" if name.isdecimal() else name for name in names]
+    room = _unit(axes) * np.ptp(axes.get_xlim()) / len(texts)
+    size = min(size, room / (0.66 * max(map(len, texts)) + 0.3))
+    for action, text in enumerate(texts):
         style = {"color": ACTION_COLOURS[action], "size": size, "ha": "center", "va": "top"}
-        text = f"action {name}" if name.isdecimal() else name
-        axes.text((action + 1) / (len(names) + 1), 0.02, text, style, transform=axes.transAxes)
+        axes.text((action + 0.5) / len(texts), 0.02, text, style, transform=axes.transAxes)
 
 
 def _draw_arms(axes: Axes, graph: Graph, faint: bool) -> None:

@@ -34,6 +34,8 @@ from resweep.experiment.plan import as_yaml
 from resweep.experiment.settings import WHOLE
 from resweep.worlds.view import Scene
 
+SHORT_NAME = 14
+"""With an agent's name of more letters, two rankings do not fit side by side."""
 MAX_PICTURES = 64
 MAX_WORLDS = 8
 """On one card."""
@@ -93,6 +95,7 @@ def _ranking(ranking: Ranking, results: Results) -> dict[str, Any]:
         "rows": rows,
         "conduct": conduct,
         "notes": conduct_note(conduct.values()),
+        "is_wide": len(conduct) > 1 or max(map(len, table["competitor"])) > SHORT_NAME,
         "scale": _Scale([0, *ends], 100),
         "pairs": ranking.overall.to_dicts(),
     }

@@ -73,6 +73,10 @@ class Look:
                 break
         return plain_text(wrapped.replace(UNBROKEN, " "))
 
+    def most_columns(self, width: float) -> int:
+        """How many panels can stand in a row and still be read."""
+        return max(1, int(width / (0.2 * self.small)))
+
     def legend_rows(self, names: Sequence[str], width: float) -> int:
         """The fewest rows in which a legend fits a figure. It is filled column by column."""
         lengths = [self.length(name) + (KEY + 1.2) * self.small / 72 for name in names]

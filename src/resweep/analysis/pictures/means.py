@@ -154,7 +154,7 @@ def plot_measure(runs: Iterable[pl.DataFrame], measure: RunMeasure, look: Look) 
         notes.append(f"the first {MAX_PANELS} of {len(titles)} panels")
         titles = titles.head(MAX_PANELS)
         points = points.filter(col("panel").is_in(titles.to_list()))
-    columns = min(figure.columns or max(1, int(width / 2)), len(titles))
+    columns = min(figure.columns or look.most_columns(width), len(titles))
     panel_width = (width - look.margin) / columns
     styles = {name: style for name, style in look.styles.items() if name in points["series"]}
     series, rows = legend_of(look, {name: legend[name] for name in styles}, width)

@@ -156,7 +156,7 @@ def _grid(points: pl.DataFrame, look: Look) -> tuple[int, float]:
     )
     columns = 2 if count == 4 else columns
     if figure.width:
-        columns = min(columns, max(1, int(figure.width / (0.2 * look.small))))
+        columns = min(columns, look.most_columns(figure.width))
     columns = min(figure.columns or columns, count)
     return columns, figure.width or min(max(6.4 if count == 1 else 7.2, 2.3 * columns), 24)
 

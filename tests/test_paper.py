@@ -220,9 +220,10 @@ def test_a_measure_that_is_taken_on_request():
     assert "a & 1.00 " in resweep.table(found, measures=["backups"])
 
 
-def test_a_figure_with_no_room_is_refused():
-    with pytest.raises(UserError, match="no room for 2 panel"):
-        two_agents().plot(width=1.5, height=1, font_size=12)
+@pytest.mark.parametrize(("y", "panels"), [("return", 2), ("area", 1)])
+def test_a_figure_with_no_room_is_refused(y, panels):
+    with pytest.raises(UserError, match=f"no room for {panels} panel"):
+        two_agents().plot(y=y, width=1.5, height=1, font_size=12)
 
 
 def rivals(**given):
@@ -373,7 +374,7 @@ def test_a_measure_against_an_agents_option_has_a_panel_for_each_setting():
     figure = drawn(plot)
     assert {"near", "far", "PSRL"} < words(figure)
     assert [list(axes.lines[0].get_ydata()) for axes in figure.axes] == [[4.5, 9], [2.25, 4.5]]
-    assert "points past the limits of the y axis are cut off" in plot.notes
+    assert "points past the limits of the axes are cut off" in plot.notes
 
 
 @pytest.mark.parametrize("worlds", ["above", "only"])
@@ -419,3 +420,23 @@ def test_the_labels_of_a_graph_stand_apart():
     boxes = [(each.get_bbox_patch() or each).get_window_extent() for each in texts(figure)]
     assert {"+1", "+2", "+4", "action 1"} < words(figure)
     assert not any(one.overlaps(other) for one, other in combinations(boxes, 2))
+
+
+def test_under_a_flat_curve_the_strip_stays_low():
+    lines = (
+        "env=riverswim",
+        "agent=dyna_q",
+        "change=drift",
+        "change.to={name:swap_actions,actions:[0,1]}",
+        "runs=1",
+    )
+    found = resweep.run(*lines, "schedule.before=2", "schedule.after=4")
+    low, high = drawn(found.plot(y="steps")).axes[0].get_ylim()
+    assert 0 < (found.plot(y="steps").data["mean"].max() - low) / (high - low) < 0.2
+
+
+def test_a_letter_that_the_font_lacks_gets_a_note(capsys):
+    two_agents().plot(names={"psrl": "Łódź κ = 1"})
+    assert not capsys.readouterr().err
+    two_agents().plot(names={"psrl": "漢"})
+    assert "font has no 漢" in capsys.readouterr().err

@@ -8,12 +8,13 @@ from typing import Any
 
 import matplotlib
 import plotnine as p9
-from matplotlib.font_manager import FontProperties
+from matplotlib.font_manager import FontProperties, findfont, get_font
 from matplotlib.textpath import text_to_path
 
 from resweep.analysis.names import Names
 from resweep.analysis.pictures.scenes import plain_text
 from resweep.analysis.pictures.styles import styled_roles
+from resweep.errors import note_once
 from resweep.experiment.manifest import Manifest
 
 FONTS = {"sans": "DejaVu Sans", "serif": "STIXGeneral"}
@@ -66,6 +67,12 @@ class Look:
     def fitted(self, text: object, room: float, lines: int = 3, size: float | None = None) -> str:
         """The text in lines that are at most so long, and safe to draw."""
         words = " ".join(str(text).split()).replace(" = ", f"{UNBROKEN}={UNBROKEN}")
+        known = get_font(findfont(FontProperties(family=[self.family]))).get_charmap()
+        if lacking := [each for each in words if each.isprintable() and ord(each) not in known]:
+            note_once(
+                f"the figures' {self.figure.font} font has no {lacking[0]}, so a box is drawn. "
+                "Try the other figure.font, or other letters in `names`."
+            )
         letters = math.ceil(1.1 * len(words) * room / (self.length(words, size) or 1))
         for most in range(max(min(letters, len(words)), 4), 3, -1):
             wrapped = textwrap.fill(words, most, max_lines=lines, placeholder="...")

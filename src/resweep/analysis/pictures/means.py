@@ -146,8 +146,11 @@ def plot_measure(runs: Iterable[pl.DataFrame], measure: RunMeasure, look: Look) 
     if y.is_log:  # a bar that reaches 0 runs below all else
         low = pl.when(col("low") > 0).then("low")
         points = points.with_columns(low.fill_null(pl.min_horizontal(low, "mean").min() / 2))
-    if not all(points.select(y.within(col("mean"))).to_series()):
-        notes.append("points past the limits of the y axis are cut off")
+    is_inside = y.within(col("mean"))
+    if is_numbered := x != (False, None, None):
+        points, is_inside = _at_numbers(points, x), is_inside & x.within(col("x"))
+    if len(points.filter(~is_inside)):
+        notes.append("points past the limits of the axes are cut off")
 
     width, titles = figure.width or 6.4, points["panel"].unique(maintain_order=True)
     if len(titles) > MAX_PANELS:
@@ -163,14 +166,15 @@ def plot_measure(runs: Iterable[pl.DataFrame], measure: RunMeasure, look: Look) 
     around = look.height_of(words) + look.line * (3.5 + 1.15 * rows)
     tall = min(0.55 * width / columns, 2.9) + 3 * look.line * (len(titles) > 1)
     height = figure.height or around + tall * math.ceil(len(titles) / columns)
-    apart = p9.position_dodge(0.15)
-    along: list[Any] = []
-    if x == (False, None, None):
+    if min((height - around) / math.ceil(len(titles) / columns), panel_width) < 0.3:
+        raise NothingToDrawError.for_lack_of_room(len(titles), width, height)
+    if is_numbered:
+        ticks = min(max(int(panel_width / 0.07 / look.small), 2), 5)
+        apart, along = p9.position_identity(), p9.scale_x_continuous(**x.scale(ticks, (0.05, 0.05)))
+    else:
+        apart, along = p9.position_dodge(0.15), p9.scale_x_discrete()
         room = 0.88 * panel_width / len(places)
         order["x"] = distinct({key: look.fitted(each, room, 4) for key, each in places.items()})
-    else:
-        points, apart = _at_numbers(points, x), p9.position_identity()
-        along.append(p9.scale_x_continuous(**x.scale(5, (0.05, 0.05))))
     bars = p9.aes(ymin="low", ymax="high")
     y_name = names.own(measure.name, measure.label)
     plot = plot_of(points, order, notes, "x", "mean", colour="series", group="line")
@@ -178,7 +182,7 @@ def plot_measure(runs: Iterable[pl.DataFrame], measure: RunMeasure, look: Look) 
         p9.geom_line(p9.aes(linetype="series"), size=0.65, position=apart),
         p9.geom_pointrange(bars, size=0.5, fatten=3, position=apart, show_legend=False),
         *line_scales(styles, series),
-        *along,
+        along,
         View(x, y),
         p9.facet_wrap("panel", ncol=columns),
         p9.scale_y_continuous(**y.scale(5, (0.05, 0.05))),

@@ -214,6 +214,9 @@ def _timelines(
         world=pl.format("\t{}", "fill"),
     )
     layers: list[Any] = [p9.geom_polygon(p9.aes(fill="world"), to_pandas(corners, order), size=0)]
+    if len(flat := ends.filter(col("top") <= col("floor"))):  # else the strip fills the panel
+        above = to_pandas(flat.with_columns(above=below(-1)), order)
+        layers.append(p9.geom_blank(p9.aes("first", "above"), above, inherit_aes=False))
     if y.low is None:
         return layers, y
     lowest = ends.select(below(STRIP_GAP + STRIP_HEIGHT).min()).item()

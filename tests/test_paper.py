@@ -392,6 +392,7 @@ def test_the_worlds_pictured_are_those_drawn(worlds, monkeypatch):
 def test_the_summarys_caption_is_not_another_tables(kind):
     found = rivals(table={"measures": ["regret"], "caption": "Totals"})
     assert "Totals" in resweep.table(found) and "Totals" not in resweep.table(found, kind)
+    assert "Totals" not in resweep.table(found, measures=["area"])
     assert r"\caption{Order. " in resweep.table(found, kind, caption="Order")
     with pytest.raises(UserError, match=f"table.only does nothing for the {kind}"):
         resweep.table(found, kind, only={"agent": "best"})

@@ -30,6 +30,7 @@ from resweep.analysis.tables import (
     number,
     ranking_table,
     render,
+    shown_summary,
     summary_with_text,
     with_interval,
 )
@@ -103,6 +104,11 @@ def _spread_note(table: Table) -> str:
     return BRACKETS if table.intervals else "means over runs"
 
 
+def _asked_cells(results: Results) -> list[int]:
+    only, cells = results.manifest.settings.table.only, results.manifest.cells
+    return [n for n, cell in enumerate(cells) if is_among(only, cell.labels, cell.config)]
+
+
 def _as_markdown(grid: Grid) -> str:
     above = [*[""] * grid.labels, *(title for title, n in grid.spans for _ in range(n))]
     pairs = zip_longest(above, grid.heads, fillvalue="")
@@ -114,7 +120,7 @@ def _as_markdown(grid: Grid) -> str:
 def _by_agent(results: Results, names: Names) -> Export:
     """A row for each competitor, and under each setting a column for each of `table.measures`."""
     every, table = results.manifest.cells, results.manifest.settings.table
-    numbers = [n for n, cell in enumerate(every) if is_among(table.only, cell.labels, cell.config)]
+    numbers = _asked_cells(results)
     cells = [every[n] for n in numbers]
     rows, titles = names.competitors(cells), names.settings(cells, labels.REPEATS)
     columns: dict[str, list[tuple[str, list[str], set[str]]]] = defaultdict(list)
@@ -184,9 +190,9 @@ def _decimals(means: list[float]) -> int:
 def _by_cell(results: Results, names: Names) -> Export:
     """A row for each cell and phase. Competitors are compared within a setting and a phase."""
     cells, options = results.manifest.cells, results.manifest.settings.table
-    summary, table = summary_with_text(results, texts=partial(_bracketed, options, is_even=False))
-    is_asked = [is_among(options.only, cells[n].labels, cells[n].config) for n in summary["cell"]]
-    summary, table = summary.filter(is_asked), table.filter(is_asked)
+    asked = shown_summary(results).filter(pl.col("cell").is_in(_asked_cells(results)))
+    texts = partial(_bracketed, options, is_even=False)
+    summary, table = summary_with_text(results, asked, texts=texts)
     measures = [name for name in table.columns if name in results.measures]
     n_labels = table.width - len(measures)
     rivals: dict[tuple[str, str, int], dict[str, Groups]] = defaultdict(dict)

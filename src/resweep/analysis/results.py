@@ -142,6 +142,8 @@ class Results:
         values = own.model_dump(exclude={"measures"})
         values |= {key: values[key] | value for key, value in settings.items()}
         values["figure"] = own.figure.changed(settings.get("figure", {}))
+        if values["table"]["measures"] != own.table.measures:  # the caption was for the others
+            values["table"]["caption"] = settings["table"].get("caption")
         styled = Settings.parse(values, "")
         return self.restyled(styled)
 

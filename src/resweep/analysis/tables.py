@@ -70,14 +70,16 @@ def further_measures(results: Results) -> list[str]:
 
 def summary_table(results: Results, measures: Sequence[str] | None = None) -> pl.DataFrame:
     """Measures as text, each with its interval. Rows and columns that have none are left out."""
-    return summary_with_text(results, measures)[1]
+    return summary_with_text(results, shown_summary(results), measures)[1]
 
 
 def summary_with_text(
-    results: Results, measures: Sequence[str] | None = None, texts: ColumnText = with_intervals
+    results: Results,
+    summary: pl.DataFrame,
+    measures: Sequence[str] | None = None,
+    texts: ColumnText = with_intervals,
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """The rows of the summary that `summary_table` shows, and that table."""
-    summary = shown_summary(results)
+    """Those rows of `summary` that have a measure to show, and their table."""
     wanted = (*SHOWN, *further_measures(results)) if measures is None else measures
     names = [name for name in wanted if summary[name].count()]
     phases = ["phase"] * (summary["phase"].n_unique() > 1 or has_many_phases(results))

@@ -130,6 +130,8 @@ def test_a_log_axis_keeps_whole_bands_and_says_what_it_lacks():
     assert "points at or below 0 are left out of the log axis" in plot.notes
     assert "the y axis is logarithmic" in plot.notes
     assert plot.data["line"].nunique() == 2
+    bars = results(cell("a", RISING)).plot(y="final_performance", y_log=True)
+    assert "bars that reach 0 are cut off at the foot of the axis" in bars.notes
     assert plot.data["low"].min() == found.plot().data["low"].iloc[-1] < 4
 
 

@@ -143,7 +143,8 @@ def plot_measure(runs: Iterable[pl.DataFrame], measure: RunMeasure, look: Look) 
             f"figure.y={measure.name} leaves nothing to draw: no run has it. "
             "Choose another measure."
         )
-    if y.is_log:  # a bar that reaches 0 runs below all else
+    if y.is_log and len(points.filter(col("low") <= 0)):
+        notes.append("bars that reach 0 are cut off at the foot of the axis")
         low = pl.when(col("low") > 0).then("low")
         points = points.with_columns(low.fill_null(pl.min_horizontal(low, "mean").min() / 2))
     is_inside = y.within(col("mean"))

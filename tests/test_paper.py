@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import subprocess
+from itertools import combinations
 from pathlib import Path
 
 import matplotlib
@@ -15,12 +16,16 @@ from helpers import EXAMPLES, TINY
 from made_up import cell, results, with_losses
 from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.colors import to_hex
+from matplotlib.figure import Figure
 from matplotlib.text import Text
 
 import resweep
 from resweep import UserError, api
+from resweep.analysis import figures
 from resweep.analysis.names import Names
+from resweep.analysis.pictures.scenes import draw_scenes
 from resweep.analysis.pictures.styles import styled_roles
+from resweep.experiment.manifest import Manifest
 
 HOSTILE = '[*\\end{x} $a^b_c$ 5% #1 & ~{ <|> -- "ε" λ Δ é ą 中 \\\\'
 RISING = [[0, 1, 2, 4, 8], [0, 3, 4, 6, 10]]
@@ -99,11 +104,15 @@ def test_a_style_holds_in_every_figure():
     assert strokes(y="online_regret", only={"agent": "dyna_q_plus"}) == {other}
 
 
-def test_an_agents_variants_share_its_colour():
+def test_an_agents_variants_share_its_colour(capsys):
     cells = [cell("psrl", RISING, **{"agent.decay": decay}) for decay in (1, 0.9)]
     found = results(*cells, cell("x", RISING)).styled(figure={"colours": {"psrl": "#0072b2"}})
     one, other, third = styled_roles(found.manifest)[1].values()
     assert one.colour == other.colour != third.colour and one.dash != other.dash
+    found.plot()
+    assert not capsys.readouterr().err
+    found.plot(lines={"psrl": "dotted"})
+    assert "psrl decay=1 and psrl decay=0.9 are drawn alike" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize("is_log", [False, True])
@@ -119,7 +128,10 @@ def test_a_log_axis_keeps_whole_bands_and_says_what_it_lacks():
     found = results(cell("a", [[5, -1, 4.0], [5.1, -1, 4.1]]))
     plot = found.plot(y_log=True)
     assert "points at or below 0 are left out of the log axis" in plot.notes
+    assert "the y axis is logarithmic" in plot.notes
     assert plot.data["line"].nunique() == 2
+    bars = results(cell("a", RISING)).plot(y="final_performance", y_log=True)
+    assert "bars that reach 0 are cut off at the foot of the axis" in bars.notes
     assert plot.data["low"].min() == found.plot().data["low"].iloc[-1] < 4
 
 
@@ -184,6 +196,8 @@ def test_many_agents_leave_the_best_in_colour():
         ("figure.x=seed", "figure.x does nothing with y=auto"),
         ("figure={y:area,window:2}", "figure.window does nothing with y=area"),
         ("figure={aligned:true,window:2}", "figure.window does nothing with aligned=true"),
+        ("figure={y:area,since:2}", "figure.since does nothing with y=area"),
+        ("figure={aligned:true,since:2}", "figure.since does nothing with aligned=true"),
         ("figures.more={y:area,aligned:true}", "figures.more.aligned does nothing"),
     ],
 )
@@ -208,9 +222,10 @@ def test_a_measure_that_is_taken_on_request():
     assert "a & 1.00 " in resweep.table(found, measures=["backups"])
 
 
-def test_a_figure_with_no_room_is_refused():
-    with pytest.raises(UserError, match="no room for 2 panel"):
-        two_agents().plot(width=1.5, height=1, font_size=12)
+@pytest.mark.parametrize(("y", "panels"), [("return", 2), ("area", 1)])
+def test_a_figure_with_no_room_is_refused(y, panels):
+    with pytest.raises(UserError, match=f"no room for {panels} panel"):
+        two_agents().plot(y=y, width=1.5, height=1, font_size=12)
 
 
 def rivals(**given):
@@ -333,3 +348,98 @@ def test_a_name_or_a_style_for_nothing_is_refused(override, message):
 def test_a_name_for_nothing_is_refused_in_finished_results():
     with pytest.raises(UserError, match="Did you mean my_world"):
         two_agents().plot(names={"myworld": "Mine"})
+
+
+def test_one_figures_keys_do_not_reach_another():
+    more = {"logged": {"y_log": True}, "whole": {"y_limits": [0, 9]}}
+    found = results(cell("a", RISING), plot=True, figures=more)
+    assert found.plot(y_log=True).notes
+    resweep.save(found, "out")
+    assert Path("out/logged.pdf").exists()
+    with pytest.raises(UserError, match="pictures no worlds"):
+        found.plot(worlds="above")
+
+
+def test_a_measure_does_not_inherit_the_axis_of_time():
+    found = two_agents().styled(figure={"x_label": "Time", "x_limits": [1, 3]})
+    assert "Time" in words(drawn(found.plot(y="regret")))
+    assert "Time" not in words(drawn(found.plot(y="area")))
+
+
+def test_a_measure_against_an_agents_option_has_a_panel_for_each_setting():
+    cells = [
+        cell("psrl", np.array(RISING) * decay * scale, env=env, **{"agent.decay": decay})
+        for env, scale in (("near", 1), ("far", 0.5))
+        for decay in (0.5, 1)
+    ]
+    plot = results(*cells).plot(y="final_performance", x="agent.decay", y_limits=[3, None])
+    figure = drawn(plot)
+    assert {"near", "far", "PSRL"} < words(figure)
+    assert [list(axes.lines[0].get_ydata()) for axes in figure.axes] == [[4.5, 9], [2.25, 4.5]]
+    assert "points past the limits of the axes are cut off" in plot.notes
+
+
+@pytest.mark.parametrize("worlds", ["above", "only"])
+def test_the_worlds_pictured_are_those_drawn(worlds, monkeypatch):
+    """With no change there is one world, and so no before and after."""
+    saved = []
+    monkeypatch.setattr(figures, "save_figure", lambda figure, _: saved.append(figure))
+    found = resweep.run(*TINY, "env=dyna_maze,blocking_maze", "change=none", "agent=dyna_q")
+    only = {"env": "blocking_maze"}
+    figures.save_results(found.styled(figure={"worlds": worlds, "only": only}), Path("a"))
+    assert [axes.get_title() for axes in saved[0].axes if axes.images] == ["Blocking maze"]
+
+
+@pytest.mark.parametrize("kind", ["ranking", "breakdown"])
+def test_the_summarys_caption_is_not_another_tables(kind):
+    found = rivals(table={"measures": ["regret"], "caption": "Totals"})
+    assert "Totals" in resweep.table(found) and "Totals" not in resweep.table(found, kind)
+    assert "Totals" not in resweep.table(found, measures=["area"])
+    assert r"\caption{Order. " in resweep.table(found, kind, caption="Order")
+    with pytest.raises(UserError, match=f"table.only does nothing for the {kind}"):
+        resweep.table(found, kind, only={"agent": "best"})
+
+
+@pytest.mark.parametrize("kind", ["summary", "ranking", "breakdown"])
+def test_every_table_takes_decimals_and_intervals(kind):
+    text = resweep.table(rivals(), kind, "markdown", decimals=5, intervals=False)
+    assert re.search(r"\*\*(14\.37500|0\.14375)\*\*", text) and "[" not in text
+    assert "rackets" not in text
+
+
+def test_the_whole_summary_takes_only():
+    text = resweep.table(rivals(), only={"agent": ["tied", "paired"]})
+    assert re.findall(r"(best|tied|paired) &", text) == ["tied", "paired"]
+
+
+def test_the_labels_of_a_graph_stand_apart():
+    """It is pymdptoolbox's forest."""
+    waits, cuts = [[0.1, 0.9, 0], [0.1, 0, 0.9], [0.1, 0, 0.9]], [[1, 0, 0]] * 3
+    np.savez("forest.npz", P=[waits, cuts], R=[[0, 0], [0, 1], [4, 2]])
+    plan = api.plan("env=table", "env.file=forest.npz", "env.discount=0.9", "change=none")
+    figure = Figure((2, 1.6))
+    draw_scenes(figure, [("", *Manifest.of(plan, {}).scenes.values())])
+    figure.draw_without_rendering()
+    boxes = [(each.get_bbox_patch() or each).get_window_extent() for each in texts(figure)]
+    assert {"+1", "+2", "+4", "action 1"} < words(figure)
+    assert not any(one.overlaps(other) for one, other in combinations(boxes, 2))
+
+
+def test_under_a_flat_curve_the_strip_stays_low():
+    lines = (
+        "env=riverswim",
+        "agent=dyna_q",
+        "change=drift",
+        "change.to={name:swap_actions,actions:[0,1]}",
+        "runs=1",
+    )
+    found = resweep.run(*lines, "schedule.before=2", "schedule.after=4")
+    low, high = drawn(found.plot(y="steps")).axes[0].get_ylim()
+    assert 0 < (found.plot(y="steps").data["mean"].max() - low) / (high - low) < 0.2
+
+
+def test_a_letter_that_the_font_lacks_gets_a_note(capsys):
+    two_agents().plot(names={"psrl": "Łódź κ = 1"})
+    assert not capsys.readouterr().err
+    two_agents().plot(names={"psrl": "漢"})
+    assert "font has no 漢" in capsys.readouterr().err

@@ -33,6 +33,7 @@ from resweep.experiment.matching import check_name, check_presentation
 from resweep.experiment.measures import ALARM_COLUMNS, CPU, RANKINGS
 from resweep.experiment.nameable import check_names
 from resweep.experiment.own_measures import Expressions, Measures, measures_of
+from resweep.experiment.presentation import Figure
 from resweep.experiment.quantities import ranking_behind
 from resweep.experiment.rows import Costs, Frames
 from resweep.experiment.settings import PRESENTATION, WHOLE, Settings
@@ -55,6 +56,8 @@ class Results:
     held: Expressions = field(default_factory=dict, kw_only=True)
     """Users' measures from Python. After a folder is read, the notes have their values instead."""
     cell_costs: Costs = field(default_factory=dict, kw_only=True)
+    study: Settings | None = field(default=None, kw_only=True)
+    """If these results have been restyled, the settings that they first had."""
 
     def __repr__(self) -> str:
         return f"<Results of {len(self.manifest.cells)} cells, {self.rows.n_rows:,} rows>"
@@ -139,6 +142,8 @@ class Results:
         values = own.model_dump(exclude={"measures"})
         values |= {key: values[key] | value for key, value in settings.items()}
         values["figure"] = own.figure.changed(settings.get("figure", {}))
+        if values["table"]["measures"] != own.table.measures:  # the caption was for the others
+            values["table"]["caption"] = settings["table"].get("caption")
         styled = Settings.parse(values, "")
         return self.restyled(styled)
 
@@ -155,15 +160,27 @@ class Results:
         """The same results, presented as these settings say. They share what is worked out."""
         update = {key: getattr(settings, key) for key in PRESENTATION}
         own = self.manifest.settings.model_copy(update=update)
-        other = replace(self, manifest=self.manifest.model_copy(update={"settings": own}))
+        manifest = self.manifest.model_copy(update={"settings": own})
+        other = replace(self, manifest=manifest, study=self.study or self.manifest.settings)
         if other.measures.keys() == self.measures.keys():  # some are taken only if they are named
             vars(other).update(vars(self) | vars(other))
         return other
 
+    def with_one_figure(self, figure: Figure) -> Results:
+        """Without `figures`, which would inherit keys that are not meant for them."""
+        update = {"figure": figure, "figures": {}}
+        return self.under(self.manifest.settings.model_copy(update=update))
+
     def plot(self, *, names: dict[str, str] | None = None, **figure: Any) -> Plot:
         """The figure of curves.png, to show, extend or save. Keywords replace `figure`'s keys."""
+        if figure.get("worlds") in ("above", "only"):
+            raise UserError(
+                "plot() pictures no worlds, but a folder's figures do. "
+                'Use resweep.save(results.styled(figure={"worlds": "above"}), FOLDER).'
+            )
         if figure or names:
-            return self.styled(figure=figure, names=names or {}).plot()
+            alone = self.with_one_figure(self.manifest.settings.figure)
+            return alone.styled(figure=figure, names=names or {}).plot()
         cells, own, look = self.manifest.cells, self.manifest.settings.figure, Look(self.manifest)
         curves = {"auto", *curves_of(cells)}
         check_name("figure.y", own.y, {*curves, *self.measures})

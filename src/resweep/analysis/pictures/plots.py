@@ -9,7 +9,7 @@ import polars as pl
 from polars import col
 
 from resweep.analysis.names import distinct
-from resweep.analysis.pictures.axes import Axis, View
+from resweep.analysis.pictures.axes import Axis, View, log_notes
 from resweep.analysis.pictures.frames import (
     Order,
     Plot,
@@ -50,7 +50,7 @@ def plot_curves(panels: Panels, look: Look, ranked: Sequence[str] = ()) -> Plot:
         notes.append(f"the first {MAX_PANELS} of {len(settings)} panels: report.html has all")
     if OTHERS in styles:
         notes.append(f"in colour: the {LEADERS} agents that rank best")
-    notes += [*panels.notes(points), *left_out]
+    notes += [*panels.notes(points), *log_notes(x, y), *left_out]
 
     fills, guides = colours_of(styles, series), {"colour": p9.guide_legend(nrow=legend_rows)}
     strips = panels.strips.filter(col("setting").is_in(list(titles)))
@@ -156,7 +156,7 @@ def _grid(points: pl.DataFrame, look: Look) -> tuple[int, float]:
     )
     columns = 2 if count == 4 else columns
     if figure.width:
-        columns = min(columns, max(1, int(figure.width / (0.2 * look.small))))
+        columns = min(columns, look.most_columns(figure.width))
     columns = min(figure.columns or columns, count)
     return columns, figure.width or min(max(6.4 if count == 1 else 7.2, 2.3 * columns), 24)
 
@@ -214,6 +214,9 @@ def _timelines(
         world=pl.format("\t{}", "fill"),
     )
     layers: list[Any] = [p9.geom_polygon(p9.aes(fill="world"), to_pandas(corners, order), size=0)]
+    if len(flat := ends.filter(col("top") <= col("floor"))):  # else the strip fills the panel
+        above = to_pandas(flat.with_columns(above=below(-1)), order)
+        layers.append(p9.geom_blank(p9.aes("first", "above"), above, inherit_aes=False))
     if y.low is None:
         return layers, y
     lowest = ends.select(below(STRIP_GAP + STRIP_HEIGHT).min()).item()

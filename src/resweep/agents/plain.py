@@ -252,23 +252,23 @@ def _bridge(instance: Any, task: Task, logs: tuple[str, ...]) -> Bridge:
 
 
 def _checked_values(instance: Any, state: int, n_actions: int) -> list[float]:
-    returned, method = instance.values(state), f"{type(instance).__name__}.values"
+    returned = instance.values(state)
     try:
         listed = returned.tolist() if hasattr(returned, "tolist") else returned
-        values = [] if isinstance(listed, dict | set | str) else [float(value) for value in listed]
+        values = [] if isinstance(listed, (dict, set, str)) else [*map(float, listed)]
     except TypeError, ValueError:
         values = []
     if len(values) != n_actions:
         raise UserError(
-            f"{method} returned {_shown(returned)} for state {state}. "
+            f"{type(instance).__name__}.values returned {_shown(returned)} for state {state}. "
             f"It must return a list or an array of {n_actions} numbers, one for each action."
         )
-    for action, value in enumerate(values):
-        if not math.isfinite(value):
-            raise UserError(
-                f"{method} gave {value} for action {action} in state {state}. "
-                "Every value must be finite."
-            )
+    if not all(map(math.isfinite, values)):
+        action = [*map(math.isfinite, values)].index(False)
+        raise UserError(
+            f"{type(instance).__name__}.values gave {values[action]} for action {action} "
+            f"in state {state}. Every value must be finite."
+        )
     return values
 
 

@@ -88,3 +88,9 @@ def test_pictures_take_the_studys_names():
         "Home)",
         "world 1: swap actions, actions = [0, 1])",
     ]
+
+
+def test_with_no_change_a_replay_speaks_of_none(run):
+    trace = trace_run(run("env=dyna_maze", "agent=dyna_q", runs=1), 0, 0, 1, [3], [])
+    titles = [when(trace, beliefs) for beliefs in trace.moments]
+    assert titles == ["at the end of phase 0", "3 episodes into phase 1"]

@@ -23,14 +23,16 @@ NUMBERED_UP_TO = 12
 
 def when(trace: Trace, beliefs: Beliefs, *, in_prose: bool = True) -> str:
     """Unless `in_prose`, a world is named as configs write it."""
-    if beliefs.phase != trace.rows["phase"][0]:
-        return "before the change"
+    shown, has_changed = trace.rows["phase"][0], trace.has_changed
+    if beliefs.phase != shown:
+        return "before the change" if has_changed else f"at the end of phase {beliefs.phase}"
     unit = trace.cell.protocol.schedule.unit.removesuffix("s" * (beliefs.t == 1))
     if beliefs.in_force is not None:
         world = trace.cell.worlds.names[beliefs.in_force]
         world = trace.names.world(f"world {beliefs.in_force}: {world}") if in_prose else world
         return f"after {beliefs.t:,} {unit} ({world}{beliefs.moved})"
-    return f"{beliefs.t:,} {unit} {'after the change' if beliefs.phase else 'from the start'}"
+    since = f"into phase {shown}" if shown else "from the start"
+    return f"{beliefs.t:,} {unit} {'after the change' if has_changed else since}"
 
 
 def draw_beliefs(trace: Trace) -> Figure:

@@ -60,6 +60,8 @@ class Trace(NamedTuple):
     """Evenly spaced through the phase. It is empty if the agent has no eras."""
     names: Names
     """What the pictures call things."""
+    has_changed: bool
+    """Whether the phase that is shown begins with a change."""
 
 
 def pick_cell(manifest: Manifest, filters: Sequence[str]) -> int:
@@ -129,7 +131,8 @@ def trace_run(
             events += _new_events(run, before)
     moments = [each for each in film if each.phase != phase or each.t in chosen]
     rows, names = stored.filter(phase=phase), Names(results.manifest.settings.names)
-    return Trace(run.cell, number, rows, moments, film, events, jumps, eras, names)
+    has_changed = entry.phases[phase].change is not None
+    return Trace(run.cell, number, rows, moments, film, events, jumps, eras, names, has_changed)
 
 
 def _moving_times(jumps: list[int], length: int, gradual: bool) -> list[int]:

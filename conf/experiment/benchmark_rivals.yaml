@@ -22,7 +22,7 @@ tuned_for:
     surprise: {epsilon: 0.04, volatility: 0.3, novelty_weight: 0.1}
     auto_transfer: {least_doubt: 0.3, patrol_period: 10}
   greedy:
-    era_transfer: {bonus: 2, curiosity: 1.5, patrol: 0.3}
+    era_transfer: {bonus: 0.75, curiosity: 1.5, patrol: 0.03}
     psrl: {reward_prior: 0.3, hope: 1000}
     discounted_psrl: {hope: 1000, decay: 0.997}
     ucbvi: {bonus: 0.03, value_bonus: 0.5}

@@ -1,7 +1,6 @@
 # @package _global_
 # What `resweep tune` chooses the benchmark's settings on: the tuning families, and cheap forms of
 # some cases of benchmark_tuning. Its winners are in benchmark_rivals.yaml.
-# It has too many cells for one command, so name some of the entrants with `agent=`.
 defaults: [families_tuning, benchmark_entrants, _self_]
 runs: 10
 tune:

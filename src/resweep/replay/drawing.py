@@ -8,7 +8,13 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from resweep.analysis.pictures.graphs import ACTION_COLOURS, draw_links, fill_nodes, is_bandit
+from resweep.analysis.pictures.graphs import (
+    ACTION_COLOURS,
+    draw_links,
+    fill_nodes,
+    frame_of,
+    is_bandit,
+)
 from resweep.analysis.pictures.scenes import draw_scene, plain_text
 from resweep.replay.beliefs import Beliefs, Move
 from resweep.replay.trace import Trace
@@ -71,8 +77,8 @@ def draw_beliefs(trace: Trace) -> Figure:
 def _tallness(view: View) -> float:
     if not isinstance(view, GraphView):
         return view.shape[0] / view.shape[1]
-    rows, columns = np.ptp(view.graph.places, axis=0) + np.array([1.7, 1.5])
-    return 0.5 if is_bandit(view.graph) else rows / columns
+    top, left, bottom, right = frame_of(view.graph)
+    return 0.5 if is_bandit(view.graph) else (bottom - top) / (right - left)
 
 
 def draw_steps(trace: Trace, beliefs: Beliefs) -> Figure:

@@ -23,13 +23,18 @@ def is_bandit(graph: Graph) -> bool:
     return all(link.next is None for link in graph.links)
 
 
+def frame_of(graph: Graph) -> tuple[float, float, float, float]:
+    """The top, left, bottom and right of its picture. The actions' names go below any reward."""
+    places = np.array(graph.places)
+    (top, left), (bottom, right) = places.min(axis=0) - 0.75, places.max(axis=0) + 0.75
+    return top, left, bottom + 0.2, right
+
+
 def draw_graph(axes: Axes, graph: Graph, names: Iterable[str], faint: bool = False) -> None:
     """An arrow's colour is its action, and its width its chance. `faint` makes it a background."""
     if is_bandit(graph):
         return _draw_arms(axes, graph, faint)
-    places = np.array(graph.places)
-    (top, left), (bottom, right) = places.min(axis=0) - 0.75, places.max(axis=0) + 0.75
-    bottom += 0.2  # for the actions' names, below any reward
+    top, left, bottom, right = frame_of(graph)
     axes.set(xlim=(left, right), ylim=(bottom, top), xticks=[], yticks=[], aspect="equal")
     axes.set_frame_on(False)
     unit = _unit(axes)
@@ -42,7 +47,7 @@ def draw_graph(axes: Axes, graph: Graph, names: Iterable[str], faint: bool = Fal
         axes.add_patch(
             Circle((column, row), RADIUS, fc=fill, ec="#333333", lw=0.015 * unit, zorder=4)
         )
-        if len(places) <= MOST_NUMBERED:
+        if len(graph.places) <= MOST_NUMBERED:
             size = min(0.22 * unit, 10)
             axes.text(
                 column, row, str(state), ha="center", va="center_baseline", size=size, zorder=6

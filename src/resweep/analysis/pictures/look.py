@@ -4,6 +4,7 @@ import math
 import textwrap
 import warnings
 from collections.abc import Iterable, Sequence
+from functools import cache
 from typing import Any
 
 import matplotlib
@@ -30,6 +31,12 @@ def embed_fonts() -> None:
     It reads this setting as a file is written, by whatever route, so it must stay set.
     """
     matplotlib.rcParams.update({"pdf.fonttype": 42, "ps.fonttype": 42})
+
+
+@cache
+def _letters_of(family: str) -> frozenset[int]:
+    """The character codes that a font can draw."""
+    return frozenset(get_font(findfont(FontProperties(family=[family]))).get_charmap())
 
 
 class Look:
@@ -67,7 +74,7 @@ class Look:
     def fitted(self, text: object, room: float, lines: int = 3, size: float | None = None) -> str:
         """The text in lines that are at most so long, and safe to draw."""
         words = " ".join(str(text).split()).replace(" = ", f"{UNBROKEN}={UNBROKEN}")
-        known = get_font(findfont(FontProperties(family=[self.family]))).get_charmap()
+        known = _letters_of(self.family)
         if lacking := [each for each in words if each.isprintable() and ord(each) not in known]:
             note_once(
                 f"the figures' {self.figure.font} font has no {lacking[0]}, so a box is drawn. "
